@@ -1,5 +1,6 @@
 """Functions that numba compiles when they are first called, so that importing them is free."""
 
+import contextlib
 import functools
 import logging
 import zlib
@@ -77,15 +78,28 @@ def _compile(deferred: _Deferred, allocates: bool = False, **options: Any) -> An
 
     _announce_compiling()
     function = deferred.function
-    jit = functools.partial(numba.njit, nogil=True, error_model="numpy", _nrt=allocates, **options)
+    defaults = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+    jit = functools.partial(numba.njit, **defaults | options)
     try:
         # numba names a cache file after the function, and would not notice a changed callee.
         stamp = sum(_checksum(file) for file in deferred.source_files() | {__file__})
         checked = "checked" if numba.config.BOUNDSCHECK else ""
         function.__qualname__ = f"{function.__name__}_{stamp:x}{checked}"
-        return jit(function, cache=True)
+        dispatcher = jit(function, cache=True)
     except (OSError, RuntimeError):  # no source file, or no folder to cache in
         return jit(function)
+    if not allocates:
+        _load_without_compiler(dispatcher)
+    return dispatcher
+
+
+def _load_without_compiler(dispatcher: Any) -> None:
+    """Before it reads its cache, numba imports all that compiling may need, down to BLAS.
+
+    That takes most of a short run's time and memory, and only code that allocates needs it.
+    """
+    with contextlib.suppress(AttributeError):  # another numba loads as it sees fit
+        dispatcher._cache.load_overload = dispatcher._cache._load_overload
 
 
 @functools.cache
@@ -101,7 +115,7 @@ def _announce_compiling() -> None:
     said: list[bool] = []
 
     def on_start(_: object, compiling: Any) -> None:
-        if not said and compiling.data["dispatcher"].targetoptions.get("nogil"):
+        if not said and "nogil" in compiling.data["dispatcher"].targetoptions:
             said.append(True)
             logging.getLogger("reprkit").warning(
                 "reprkit is compiling its loops for this machine. Later runs reuse them."
