@@ -5,6 +5,7 @@ import functools
 import logging
 import zlib
 from collections.abc import Callable
+from numbers import Number
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast, overload
@@ -35,14 +36,16 @@ class _Deferred:
     def __call__(self, *arguments: Any) -> Any:
         return self.compiled(*arguments)
 
-    def source_files(self) -> set[str]:
-        """The files of this function and of every kernel that it calls."""
-        files = {self.function.__code__.co_filename}
-        for name in self.function.__code__.co_names:
-            callee = self.function.__globals__.get(name)
-            if isinstance(callee, _Deferred) and callee is not self:
-                files |= callee.source_files()
-        return files
+    def checksum(self) -> int:
+        """Of this function's file, of the numbers that it names, and of every kernel it calls."""
+        code = self.function.__code__
+        parts: list[object] = [_checksum(code.co_filename)]
+        for value in map(self.function.__globals__.get, code.co_names):
+            if isinstance(value, _Deferred) and value is not self:
+                parts.append(value.checksum())
+            elif isinstance(value, Number):
+                parts.append(value)
+        return zlib.crc32(repr(parts).encode())
 
 
 @overload
@@ -81,8 +84,8 @@ def _compile(deferred: _Deferred, allocates: bool = False, **options: Any) -> An
     defaults = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
     jit = functools.partial(numba.njit, **defaults | options)
     try:
-        # numba names a cache file after the function, and would not notice a changed callee.
-        stamp = sum(_checksum(file) for file in deferred.source_files() | {__file__})
+        # numba names a cache file after the function, and would not notice a changed import.
+        stamp = deferred.checksum() ^ _checksum(__file__)
         checked = "checked" if numba.config.BOUNDSCHECK else ""
         function.__qualname__ = f"{function.__name__}_{stamp:x}{checked}"
         dispatcher = jit(function, cache=True)
