@@ -1,9 +1,9 @@
 """Many strings in one UTF-8 buffer, and the compiled operations on them."""
 
 from reprkit.strings.characters import (
+    LEAD,
     CharacterMap,
     CharacterTable,
-    is_ascii,
     previous_start,
     read_character,
 )
@@ -12,11 +12,11 @@ from reprkit.strings.strings import Strings
 from reprkit.strings.table import StringTable, join_distinct
 
 __all__ = [
+    "LEAD",
     "CharacterMap",
     "CharacterTable",
     "StringTable",
     "Strings",
-    "is_ascii",
     "join_distinct",
     "previous_start",
     "read_character",

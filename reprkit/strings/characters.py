@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from reprkit.arrays import Array, Bytes, Flags, Ids, Ints
-from reprkit.compiled import kernel, load_word, store_word
+from reprkit.compiled import bytes_with, kernel, lowest_bit, read_word, store_word
 from reprkit.strings.strings import Strings
 
 _EACH_BYTE = np.uint64(0x0101010101010101)
-_NOT_ASCII = _EACH_BYTE << np.uint64(7)
+LEAD = 0xC0  # the bits that the first byte of a character has, unless it is ASCII
 _MAPPED = 1 << 62
 _IN_CONTEXT = 1 << 63  # a character that cannot be mapped alone
 
@@ -41,16 +41,10 @@ def previous_start(data: Bytes, end: int) -> int:
     return start
 
 
-@kernel(forceinline=True)
-def is_ascii(data: Bytes, at: int) -> bool:
-    """Whether the eight bytes from `data[at]` on are all ASCII."""
-    return not load_word(data, at) & _NOT_ASCII
-
-
 class CharacterTable:
     """A number per code point, filled in as characters are met. Until then it is 0."""
 
-    def __init__(self, rule: Callable[[str], int], dtype: type = np.uint16) -> None:
+    def __init__(self, rule: Callable[[str], int], dtype: type) -> None:
         self._rule, self._dtype = rule, dtype
 
     @functools.cached_property
@@ -121,54 +115,55 @@ class CharacterMap:
 @kernel
 def _find_unknown(data: Bytes, at: int, known: Flags, unknown: Ids) -> tuple[int, int]:
     count = 0
-    while at < len(data) and count < len(unknown):
-        if at + 16 <= len(data) and is_ascii(data, at) & is_ascii(data, at + 8):
-            at += 16
-            continue
-        stop = min(at + 16, len(data))
-        while at < stop and count < len(unknown):
-            code, size = read_character(data, at)
-            at += size
-            unknown[count] = code
-            count += (code >= 0x80) & (not known[np.uint64(code)])
+    while at < len(data) and count + 64 < len(unknown):
+        leads = bytes_with(LEAD, data, at, len(data))
+        while leads:
+            unknown[count] = code = read_character(data, at + lowest_bit(leads))[0]
+            count += not known[np.uint64(code)]
+            leads &= leads - np.uint64(1)
+        at += 64
     return at, count
 
 
 @kernel
 def _map_characters(
-    table: Array,
-    data: Bytes,
-    offsets: Ints,
-    case_bit: int,
-    out: Bytes,
-    out_offsets: Ints,
-    whole: Ids,
-) -> int:
+    table: Array, data: Bytes, offsets: Ints, case_bit: int,
+    out: Bytes, out_offsets: Ints, whole: Ids,
+) -> int:  # fmt: skip
     """Map each string, and list in `whole` those that need context. Returns how many do."""
-    written = np.int64(0)
-    count = out_offsets[0] = 0
+    written = count = out_offsets[0] = 0
     for row in range(len(offsets) - 1):
         at, end = offsets[row], offsets[row + 1]
         seen = np.uint64(0)
-        while at < end:
-            if at + 8 <= end and is_ascii(data, at) and case_bit >= 0:
-                word = load_word(data, at)
-                from_a = word + _EACH_BYTE * np.uint64(0x80 - 0x41)
-                past_z = word + _EACH_BYTE * np.uint64(0x7F - 0x5A)
-                capitals = (from_a & ~past_z) >> np.uint64(7) & _EACH_BYTE
-                store_word(out, written, word | capitals * np.uint64(case_bit))
-                at, written = at + 8, written + 8
-            else:
-                code, size = read_character(data, at)
+        for block in range(at, end, 64):
+            looked_up = bytes_with(LEAD, data, block, end)
+            if case_bit < 0:
+                looked_up |= bytes_with(0, data, block, end) ^ bytes_with(0x80, data, block, end)
+            while looked_up:
+                start = block + lowest_bit(looked_up)
+                looked_up &= looked_up - np.uint64(1)
+                written = _copy_ascii(data, at, start, case_bit, out, written)
+                code, size = read_character(data, start)
                 entry = table[np.uint64(code)]
                 if not entry:
                     return -1
                 store_word(out, written, entry)
                 written += np.int64(entry >> np.uint64(56)) & 7
                 seen |= entry
-                at += size
-        out_offsets[row + 1] = written
-        if seen >> np.uint64(63):
-            whole[count] = row
-            count += 1
+                at = start + size
+        written = out_offsets[row + 1] = _copy_ascii(data, at, end, case_bit, out, written)
+        whole[count] = row
+        count += np.int64(seen >> np.uint64(63))
     return count
+
+
+@kernel(forceinline=True)
+def _copy_ascii(data: Bytes, start: int, end: int, case_bit: int, out: Bytes, written: int) -> int:
+    """Copy a run, which may be empty, setting a bit in each capital. Returns where it ends."""
+    for step in range(0, max(end - start, 1), 8):
+        word = read_word(data, start + step)
+        from_a = word + _EACH_BYTE * np.uint64(0x80 - 0x41)
+        past_z = word + _EACH_BYTE * np.uint64(0x7F - 0x5A)
+        capitals = (from_a & ~past_z) >> np.uint64(7) & _EACH_BYTE
+        store_word(out, written + step, word | capitals * np.uint64(case_bit))
+    return written + end - start

@@ -1,5 +1,6 @@
 """One spelling for texts that look the same."""
 
+import functools
 import unicodedata
 from itertools import groupby
 
@@ -21,7 +22,7 @@ def normal_form(text: str) -> str:
 
 def other_spellings(words: Strings) -> dict[str, str]:
     """The words of a user's list, by their normal form where that differs and is not listed."""
-    normal = _NORMAL_FORMS(words)
+    normal = normal_forms(words)
     if normal == words:
         return {}
     unlisted = np.flatnonzero(StringTable(words).find(normal) < 0)[::-1]  # the first one wins
@@ -33,6 +34,17 @@ def in_context(character: str) -> bool:
     return bool(regex.match(r"[\p{NFC_QC=Maybe}\P{ccc=0}\p{NFC_QC=No}]", character))
 
 
+def composes(character: str) -> bool:
+    """Whether there is a mark that normalising would merge into the character."""
+    return not unicodedata.is_normalized("NFC", character.join(["", *_merging_marks()]))
+
+
+@functools.cache
+def _merging_marks() -> list[str]:
+    planes = np.r_[:0xD800, 0xE000:0x20000].astype("<u4")  # the later ones hold no such mark
+    return regex.findall(r"\p{NFC_QC=Maybe}", planes.tobytes().decode("utf-32-le"))
+
+
 def _in_order(marks: regex.Match[str]) -> str:
     """Python puts a pile of marks in order in quadratic time, unless they are in order already."""
     parts = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
@@ -40,4 +52,4 @@ def _in_order(marks: regex.Match[str]) -> str:
     return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
-_NORMAL_FORMS = CharacterMap(normal_form, in_context)
+normal_forms = CharacterMap(normal_form, in_context)

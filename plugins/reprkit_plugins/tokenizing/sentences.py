@@ -2,36 +2,46 @@
 
 import numpy as np
 
-from reprkit import Strings, Tokens, kernel
+from reprkit import Tokens, kernel
 from reprkit.arrays import Array, Bytes, Ints
+from reprkit.compiled import load_word
 from reprkit.strings import previous_start, read_character
-from reprkit_plugins.tokenizing.scanner import FULL_STOP, NEWLINE, SPACE, STOP, Spans
+from reprkit_plugins.tokenizing.scanner import FULL_STOP, MAY_END, NEWLINE, SPACE, STOP, Spans
 
 _APART = Tokens.APART
+_MAY_END_EACH = np.uint64(0x0101010101010101 * MAY_END)
 
 
-def distances_between(texts: Strings, spans: Spans, flags: Array | None) -> Array:
-    """The `distances` of `Tokens`: apart at each document and, given flags, at each sentence."""
+def one_sentence_each(spans: Spans) -> Array:
+    """The `distances` of `Tokens` that are apart only where a document starts."""
     distances = np.empty(len(spans.starts) + 1, np.uint16)
     distances.fill(1)
-    if flags is not None:
-        _mark_sentences(texts.data, spans.starts, spans.ends, flags, distances)
     distances[spans.offsets] = _APART
     return distances[:-1]
 
 
 @kernel
-def _mark_sentences(data: Bytes, starts: Ints, ends: Ints, flags: Array, distances: Array) -> None:
+def mark_sentences(
+    data: Bytes, kinds: Bytes, starts: Ints, ends: Ints, flags: Array, distances: Array
+) -> None:
+    """Set the first token of each sentence apart in `distances`."""
     for token in range(np.uint64(1), np.uint64(len(starts))):
         end, start = ends[token - np.uint64(1)], starts[token]
-        # Most gaps are a byte or two of ASCII with no stop in or before them.
-        last, first = data[np.uint64(end - 1)], data[np.uint64(min(end, start))]
-        second = data[np.uint64(min(end + 1, start))] * (start > end + 1)
-        marks = (flags[last] | flags[first] | flags[second]) & STOP
-        marks |= (flags[last] | flags[second]) & NEWLINE
-        plain = (start <= end + 2) & (last | first | second < 0x80) & (marks == 0)
-        if not plain and _ends_sentence(data, previous_start(data, end), start, ends[token], flags):
+        if _may_end(kinds, max(end - 2, 0), start) and _ends_sentence(
+            data, previous_start(data, end), start, ends[token], flags
+        ):
             distances[token] = _APART
+
+
+@kernel(forceinline=True)
+def _may_end(kinds: Bytes, first: int, last: int) -> bool:
+    """A quick look at the bytes from `first` to `last`, which rules out most gaps."""
+    if np.uint64(last - first) > np.uint64(6):
+        return True
+    word = load_word(kinds, first) << np.uint64(8 * (6 - last + first))
+    # Every end has a mark before a space, or before the mark's own second byte.
+    following = (word | word * np.uint64(MAY_END // SPACE)) >> np.uint64(8)
+    return bool(word & following & _MAY_END_EACH)
 
 
 @kernel(forceinline=True)

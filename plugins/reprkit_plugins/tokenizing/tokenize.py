@@ -8,8 +8,16 @@ from reprkit import ConfigError, Step, Strings, StringTable, Texts, Tokens, hook
 from reprkit.arrays import Array, Ids, Ints, concat_offsets, offsets_of
 from reprkit_plugins.cleaning.replace import compile_pattern
 from reprkit_plugins.tokenizing import unicode
-from reprkit_plugins.tokenizing.scanner import INSIDE, NOT_ALONE, Spans, new_rule, room_for, scan
-from reprkit_plugins.tokenizing.sentences import distances_between
+from reprkit_plugins.tokenizing.scanner import (
+    INSIDE,
+    NOT_ALONE,
+    Spans,
+    kinds_of,
+    new_rule,
+    room_for,
+    scan,
+)
+from reprkit_plugins.tokenizing.sentences import mark_sentences, one_sentence_each
 
 _RULES = {
     "unicode": unicode.RULE,
@@ -58,21 +66,18 @@ class Tokenize(Step):
 
     def _cut(self, texts: Strings, table: StringTable, room: Ints) -> tuple[Ids, Ints, Array]:
         """The ids, offsets and distances of the pieces of some texts."""
-        if self.pattern is None:
-            spans, flags = scan(texts, _RULES[self.rule], room), _RULES[self.rule].values
-        else:
-            spans = _matches(texts, re.compile(self.pattern))
-            flags = _RULES["whitespace"].covering(texts)
-        ids = table.add_spans(texts.data, spans.starts, spans.ends)
-        return (
-            ids,
-            spans.offsets,
-            distances_between(texts, spans, flags if self.sentences else None),
-        )
+        rule = _RULES[self.rule if self.pattern is None else "whitespace"]
+        kinds = kinds_of(texts, rule)
+        spans = scan(texts, kinds, room) if self.pattern is None else _matches(texts, self.pattern)
+        distances = one_sentence_each(spans)
+        if self.sentences:
+            mark_sentences(texts.data, kinds, spans.starts, spans.ends, rule.values, distances)
+        return table.add_spans(texts.data, spans.starts, spans.ends), spans.offsets, distances
 
 
-def _matches(texts: Strings, pattern: re.Pattern[str]) -> Spans:
+def _matches(texts: Strings, expression: str) -> Spans:
     """Where the pattern's non-empty matches lie."""
+    pattern = re.compile(expression)
     strings, group = texts.tolist(), repeat(pattern.groups)
     # Straight into an array, with a mark after each text: lists of spans would take longer to
     # collect than to find.

@@ -4,6 +4,8 @@ The scanner cuts where ICU always would. A piece of plain letters and digits, li
 3.14, is one word as it stands. Every other distinct piece is handed to ICU once.
 """
 
+import unicodedata
+
 import numpy as np
 import regex
 from icu4py.breakers import WordBreaker
@@ -11,11 +13,14 @@ from icu4py.breakers import WordBreaker
 from reprkit import Strings, StringTable, Tokens, kernel
 from reprkit.arrays import Array, Bytes, Flags, Ints, offsets_of, take_runs
 from reprkit.strings import read_character
-from reprkit_plugins.tokenizing.normal_form import normal_form
+from reprkit_plugins.tokenizing.normal_form import composes, normal_form, normal_forms
 from reprkit_plugins.tokenizing.scanner import ATTACHES, INSIDE, KEEPS_LINK, LINK, new_rule
 
-_OPENS, _CONTINUES = 1024, 2048  # may be the first, or a later, character of a plain word
-_AS_LETTER, _AS_DIGIT = 4096, 8192  # a link may stand between two characters of its own kind
+_OPENS, _CONTINUES = 1 << 11, 1 << 12  # may be the first, or a later, character of a plain word
+_AS_LETTER, _AS_DIGIT = 1 << 13, 1 << 14  # a link may stand between two characters of its own kind
+# Normalising changes a word only where a mark follows another, or a letter that it may merge with.
+_STACKS, _MERGES = 1 << 15, 1 << 16
+_BARS_STACKING, _BARS_MERGING = _STACKS << 2, _MERGES << 2
 
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{_EMOJI}]")
@@ -24,8 +29,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}\u30fc\u
 _FOR_ICU = regex.compile(rf"[{_UNSPACED}{_EMOJI}]|..", regex.DOTALL)
 _SEPARATOR = regex.compile(r"[\p{P}\p{S}\p{Z}\p{Cc}]")
 _LETTER = regex.compile(r"[\p{L}\p{Nd}]")
-# Normalising never changes a word made of these: a virama is the only mark that could be reordered.
-_STABLE = regex.compile(r"(?=\p{NFC_QC=Y})[\p{ccc=0}\p{ccc=9}]")
+_MAY_MERGE = regex.compile(r"\p{NFC_QC=Maybe}")
 
 
 def _segments(text: str) -> WordBreaker:
@@ -47,8 +51,10 @@ def _classify(character: str) -> int:
     if _SEPARATOR.match(normal) and not joins("a?", "ア?"):
         kinds = _AS_LETTER * joins("a?a") | _AS_DIGIT * joins("1?1")
         return flags | LINK * joins("a?a", "1?1", "א?א") | kinds * (normal == character)
-    if _STABLE.match(character) and joins("a??1"):
-        flags |= _CONTINUES
+    if normal == character and joins("a??1"):
+        flags |= _CONTINUES | _MERGES * bool(_MAY_MERGE.match(character))
+        flags |= (_STACKS | _BARS_STACKING | _BARS_MERGING) * (unicodedata.combining(character) > 0)
+        flags |= _BARS_MERGING * composes(character)
         if _LETTER.match(character):
             flags |= _OPENS | _AS_LETTER * joins("?.a.?") | _AS_DIGIT * joins("?.1.?")
     return flags | INSIDE | KEEPS_LINK * joins("?'")
@@ -75,9 +81,9 @@ def settle(pieces: Tokens, table: StringTable) -> Tokens:
 def _words_of(pieces: Strings) -> Tokens:
     """A document of words for each piece. One call serves all: ICU breaks around a line feed."""
     # How ICU cuts at ー depends on whether it has met a Han word yet, so it always meets one first.
-    text = "\n".join(["你好", *map(normal_form, pieces), ""])
-    whole, sizes = Strings.of([text]), np.fromiter(map(len, _segments(text)), np.int64)
-    segments = Strings(whole.data, whole.character_starts()[offsets_of(sizes)])
+    lines = Strings.concat([Strings.of(["你好"]), normal_forms(pieces)]).wrap(suffix="\n")
+    sizes = np.fromiter(map(len, _segments(lines.data.tobytes().decode())), np.int64)
+    segments = Strings(lines.data, lines.character_starts()[offsets_of(sizes)])
     line_ends = np.flatnonzero(segments.data[segments.offsets[:-1]] == 0x0A) + 1
     tokens = Tokens.from_strings(segments[line_ends[0] :], line_ends - line_ends[0])
     keep = _are_plain(tokens.types, RULE.covering(tokens.types))
@@ -99,7 +105,7 @@ def _find_plain(data: Bytes, offsets: Ints, flags: Array, plain: Flags) -> None:
         while at < offsets[item + 1]:
             code, size = read_character(data, at)
             kind = np.int64(flags[np.uint64(code)])
-            if kind & needed and kind & INSIDE:
+            if kind & needed and kind & INSIDE and not kind & last >> 2 & (_STACKS | _MERGES):
                 needed = np.int64(_CONTINUES)
             elif kind & LINK and last & INSIDE:
                 needed = kind & last & (_AS_LETTER | _AS_DIGIT)
