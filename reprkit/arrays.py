@@ -28,6 +28,11 @@ def cleared(shape: int | tuple[int, ...], dtype: Any = np.int64) -> Array:
     return array
 
 
+def counter_for(most: int) -> type:
+    """A type that counts up to `most`, and takes little of the cache."""
+    return np.int32 if most < 2**31 else np.int64
+
+
 def lengths_of(offsets: Ints) -> Ints:
     """The length of each run."""
     return offsets[1:] - offsets[:-1]

@@ -18,6 +18,7 @@ from reprkit.arrays import (
     are_offsets,
     cleared,
     concat_offsets,
+    counter_for,
     lengths_of,
     offsets_of,
     take_runs,
@@ -117,7 +118,7 @@ class Matrix(Batch[Array]):
             return self.data.reshape(len(self), self.width)
         # scipy's constructor would check the arrays, which takes longer than encoding a sentence.
         values = copy.copy(_empty_csr(len(self), self.width))
-        index = np.int32 if len(self.data) < 2**31 else np.int64
+        index = counter_for(len(self.data))
         values.data, values.indptr = self.data, self.offsets.astype(index)
         values.indices = self.indices.astype(index, copy=False)
         return values

@@ -73,11 +73,11 @@ class Shards:
         kept: Spool | deque[Shard] = Spool() if self.on_disk else deque()
         total = None
         for number, (shard, part) in enumerate(in_threads(work, self.source, self.threads)):
+            if not spooled:
+                kept.append(shard)
             total = merge(total, part) if number else part
             if isinstance(kept, deque) and getattr(total, "overflowed", False):
                 kept = Spool(kept)  # or the shards would hold the terms that the tally let go
-            if not spooled:
-                kept.append(shard)
             if self.watch:
                 self.watch(stage, len(shard.batch))
         return self if spooled else self._with(kept, Shards.finish), total
@@ -110,9 +110,11 @@ class Shards:
 def with_ids(shards: Iterable[Shard], start: int = 0) -> Iterator[Shard]:
     """Give each document that has no id its row number."""
     for shard in shards:
-        ids = shard.ids or [""] * len(shard.batch)
-        yield shard._replace(ids=[given or str(row) for row, given in enumerate(ids, start)])
-        start += len(ids)
+        if not (shard.ids and all(shard.ids)):
+            ids = enumerate(shard.ids or [""] * len(shard.batch), start)
+            shard = shard._replace(ids=[given or str(row) for row, given in ids])
+        yield shard
+        start += len(shard.batch)
 
 
 def _joined(shards: list[Shard], field: str) -> list[Any] | None:

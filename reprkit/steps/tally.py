@@ -59,7 +59,10 @@ class Tally:
     def __iadd__(self, other: "Tally") -> Self:
         places = None
         if other.terms != self.terms:
-            places = self.table.add(other.terms)
+            # The terms are often a waiting shard's types, which so need no copy of their own.
+            if self._table is None:
+                self.terms.move_into(self.table, np.arange(len(self.terms), dtype=np.int32))
+            places = self.table.adopt(other.terms)
             self.terms = self.table.strings
         added = other.sums
         for name in self._sums | added:
@@ -72,7 +75,7 @@ class Tally:
                 self._sums[name][: len(values)] = values
             if more is not None and places is None:
                 self._sums[name][: len(more)] += more
-            elif more is not None and places is not None:
+            elif more is not None:
                 np.add.at(self._sums[name], places, more.astype(dtype, copy=False))
         self.totals, self._borrowed = merge(self.totals, other.totals), False
         return self

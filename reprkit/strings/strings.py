@@ -1,35 +1,38 @@
 """An immutable sequence of strings, laid out as Arrow's `large_string`."""
 
+import contextlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from reprkit.arrays import Array, Bytes, Ints, are_offsets, concat_offsets, lengths_of, offsets_of
+from reprkit.arrays import Array, Bytes, Ids, Ints, are_offsets, concat_offsets, lengths_of
 from reprkit.compiled import kernel, load_word, prefetch, store_word
+from reprkit.strings.encoding import encode_all
+
+if TYPE_CHECKING:
+    from reprkit.strings.table import StringTable
 
 
 class Strings(Sequence[str]):
     """String `i` is `data[offsets[i]:offsets[i + 1]]`."""
 
-    __slots__ = ("data", "offsets")
+    __slots__ = ("data", "home", "offsets")
+
+    home: "tuple[StringTable, Ids] | None"
+    """A table that holds the text, and the strings' ids there. `data` is then made when read."""
 
     def __init__(self, data: Bytes, offsets: Ints) -> None:
         # Always read-only, as Arrow's buffers are, so that each kernel is compiled once.
-        self.data, self.offsets = data.view(), offsets.view()
+        self.data, self.offsets, self.home = data.view(), offsets.view(), None
         self.data.setflags(write=False)
         self.offsets.setflags(write=False)
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Strings":
-        if isinstance(strings, Strings):
-            return strings
-        # Not through Arrow, whose converter imports pandas and leaves a copy inside each `str`.
-        encoded = list(map(str.encode, strings))
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(lengths))
+        return strings if isinstance(strings, Strings) else cls(*encode_all(strings))
 
     @classmethod
     def from_arrow(cls, array: Any) -> "Strings":
@@ -70,6 +73,8 @@ class Strings(Sequence[str]):
 
     def take(self, indices: Array) -> "Strings":
         """The strings at `indices`."""
+        if len(indices) == len(self) and (indices == np.arange(len(self))).all():
+            return self
         return self.join(np.reshape(indices, (-1, 1)))
 
     def join(self, tuples: Array, separator: str = " ") -> "Strings":
@@ -104,8 +109,24 @@ class Strings(Sequence[str]):
         firsts = self.data[self.offsets[self.offsets < len(self.data)]]
         return not (firsts & 0xC0 == 0x80).any()  # none starts inside a character
 
+    def move_into(self, table: "StringTable", ids: Ids) -> None:
+        """Let go of the text, which a table holds under these ids."""
+        self.home = table, ids
+        with contextlib.suppress(AttributeError):
+            del self.data, self.offsets
+
+    if not TYPE_CHECKING:  # or any misspelt attribute would pass
+
+        def __getattr__(self, name):
+            if name not in ("data", "offsets"):
+                raise AttributeError(name)
+            table, ids = self.home
+            spelled = table.strings.take(ids)
+            self.data, self.offsets = spelled.data, spelled.offsets
+            return getattr(spelled, name)
+
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return len(self.home[1]) if self.home else len(self.offsets) - 1
 
     @overload
     def __getitem__(self, index: int) -> str: ...

@@ -1,7 +1,7 @@
 import numpy as np
 
 from reprkit import Matrix, Step, Strings, Tokens, hookimpl, kernel
-from reprkit.arrays import Ids, Ints, cleared
+from reprkit.arrays import Array, Ids, Ints, cleared, counter_for
 from reprkit_plugins.counting.word_vocabulary import WordVocabulary
 
 
@@ -15,23 +15,12 @@ class Count(WordVocabulary):
         return count_columns(tokens, self.look_up(tokens), self.terms_)
 
 
-def count_columns(
-    tokens: Tokens,
-    columns: Ids,
-    names: Strings,
-    slots: Ids | None = None,
-    steps: Ints | None = None,
-) -> Matrix:
-    """Count each type in its column, or as unknown if that is -1.
-
-    Types may share a column only if they share a number in `slots`, which is below the number of
-    types. A token adds its type's number in `steps`, or else 1.
-    """
+def count_columns(tokens: Tokens, columns: Ids, names: Strings) -> Matrix:
+    """Count each type in its column, or as unknown if that is -1."""
     data, indices = np.empty(len(tokens.ids), np.int64), np.empty(len(tokens.ids), np.int32)
-    offsets, unknown = np.empty(len(tokens) + 1, np.int64), np.zeros(len(tokens), np.int64)
-    places = cleared(len(columns))
-    source = tokens.ids, tokens.offsets, columns, slots, steps
-    size = _count(*source, places, data, indices, offsets, unknown)
+    offsets, unknown = np.empty(len(tokens) + 1, np.int64), np.empty(len(tokens), np.int64)
+    counts = cleared(len(columns), counter_for(len(tokens.ids)))
+    size = _count(tokens.ids, tokens.offsets, columns, counts, data, indices, offsets, unknown)
     data.resize(size, refcheck=False)
     indices.resize(size, refcheck=False)
     return Matrix(data, indices, offsets, names, tokens.lengths, unknown)
@@ -39,26 +28,26 @@ def count_columns(
 
 @kernel
 def _count(
-    ids: Ids, bounds: Ints, columns: Ids, slots: Ids | None, steps: Ints | None, places: Ints,
+    ids: Ids, bounds: Ints, columns: Ids, counts: Array,
     data: Ints, indices: Ids, offsets: Ints, unknown: Ints,
 ) -> int:  # fmt: skip
-    """`places` holds where each slot was last stored, plus one, which spares sorting the rows."""
+    """List each document's types as they are met, then collect their counts. Nothing is sorted."""
     size = offsets[0] = 0
     for row in range(len(bounds) - 1):
-        first = size
+        listed = size
         for token in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
             kind = np.uint64(ids[token])
-            column = columns[kind]
-            if column < 0:
-                unknown[row] += 1
-                continue
-            slot = kind if slots is None else np.uint64(slots[kind])  # settled when compiling
-            data[np.uint64(size)], indices[np.uint64(size)] = 0, column
-            new = places[slot] <= first
-            size += new
-            places[slot] = place = max(places[slot], size * new)
-            data[np.uint64(place - 1)] += 1 if steps is None else steps[kind]
-        offsets[row + 1] = size
+            indices[np.uint64(listed)] = kind
+            listed += counts[kind] == 0
+            counts[kind] += 1
+        missing = 0
+        for at in range(np.uint64(size), np.uint64(listed)):
+            kind = np.uint64(indices[at])
+            column, count = columns[kind], counts[kind]
+            indices[np.uint64(size)], data[np.uint64(size)], counts[kind] = column, count, 0
+            size += column >= 0
+            missing += count * (column < 0)
+        offsets[row + 1], unknown[row] = size, missing
     return size
 
 

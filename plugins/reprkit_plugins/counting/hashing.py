@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from reprkit import (
     kernel,
     require_memory,
 )
-from reprkit.arrays import Bytes, Ids, Ints
+from reprkit.arrays import Bytes, Ids, Ints, cleared
 from reprkit_plugins.counting.count import count_columns
 
 
@@ -33,9 +34,14 @@ class Hashing(Step):
         types = tokens.types
         columns, signs = np.empty(len(types), np.int32), np.empty(len(types), np.int64)
         _hash(types.data, types.offsets, self.n_features, columns, signs)
+        # Each type is counted apart, and then added to the others of its column.
+        counts = count_columns(tokens, np.arange(len(types), dtype=np.int32), types)
         slots = StringTable().add(Strings(columns.view(np.uint8), np.arange(len(types) + 1) * 4))
         steps = signs if self.alternate_sign else np.abs(signs)
-        return count_columns(tokens, columns, _numerals(self.n_features), slots, steps)
+        data, indices, offsets = counts.data, counts.columns, counts.offsets
+        size = _fold(columns, slots, steps, cleared(len(types)), data, indices, offsets)
+        names = _numerals(self.n_features)
+        return dataclasses.replace(counts, data=data[:size], indices=indices[:size], names=names)
 
     def explain(self, before: Tokens, after: Matrix) -> tuple[str, dict[str, str]]:
         words = list(dict.fromkeys(before[0]))
@@ -48,7 +54,7 @@ class _Numerals(Strings):
     """The strings "0", "1", "2" and so on, spelled out only if someone reads them."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._size, self.home = size, None
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("data", "offsets"):
@@ -71,6 +77,26 @@ class _Numerals(Strings):
 def _numerals(size: int) -> Strings:
     """Shards share one object, so that comparing their names takes no time."""
     return _Numerals(size)
+
+
+@kernel
+def _fold(
+    columns: Ids, slots: Ids, steps: Ints, places: Ints, data: Ints, indices: Ids, offsets: Ints
+) -> int:
+    """Turn types into columns, in place. `places` holds where each slot was stored, plus one."""
+    size = start = 0
+    for row in range(1, len(offsets)):
+        first, end = size, offsets[row]
+        for at in range(np.uint64(start), np.uint64(end)):
+            kind = np.uint64(indices[at])
+            slot, value = np.uint64(slots[kind]), data[at] * steps[kind]
+            if places[slot] > first:
+                data[places[slot] - 1] += value
+            else:
+                data[np.uint64(size)], indices[np.uint64(size)] = value, columns[kind]
+                size = places[slot] = size + 1
+        start, offsets[row] = end, size
+    return size
 
 
 @kernel(forceinline=True)

@@ -23,7 +23,7 @@ from reprkit import (
     kernel,
     read_text,
 )
-from reprkit.arrays import Ids, Ints, cleared
+from reprkit.arrays import Array, Ids, Ints, cleared, counter_for
 from reprkit.strings import sort_order
 from reprkit_plugins.counting.sketch import Sieve, Sketch
 from reprkit_plugins.tokenizing.normal_form import other_spellings
@@ -127,12 +127,14 @@ class Vocabulary(Step):
             kept = kept[sort_order(terms.take(kept))]
         if self.order == "frequency":
             kept = kept[np.argsort(-counts[kept], kind="stable")]
-        self.terms_, self.counts_ = terms.take(kept), counts[kept]
+        self.counts_ = counts[kept]
         vars(self).pop("_spellings", None)
         if 2 * len(kept) > len(terms):  # the tally's table is hardly larger than a new one
             ids = np.full(len(terms) + 1, -1, np.int32)
             ids[kept] = np.arange(len(kept), dtype=np.int32)
-            self._index = tally.table, ids
+            self.terms_, self._index = tally.table.take(kept), (tally.table, ids)
+        else:
+            self.terms_ = terms.take(kept)
         return None
 
     def unpruned(self) -> Self:
@@ -222,11 +224,11 @@ class Vocabulary(Step):
 
 def tally_terms(tokens: Tokens) -> Tally:
     """The `count` and `df` of each type that is used, in order of first use."""
-    sums = cleared((len(tokens.types), 3))
+    sums = cleared((len(tokens.types), 3), counter_for(len(tokens.ids) + len(tokens)))
     order = np.empty(len(tokens.types) + 1, np.int32)
     used = order[: _tally(tokens.ids, tokens.offsets, sums, order)]
-    counts = {"count": sums[:, 0].take(used), "df": sums[:, 1].take(used)}
-    return Tally(tokens.types.take(used), counts, documents=len(tokens))
+    counts, df = sums.take(used, axis=0)[:, :2].T.astype(np.int64, order="C")
+    return Tally(tokens.types.take(used), {"count": counts, "df": df}, documents=len(tokens))
 
 
 def _most_frequent(terms: Strings, counts: Ints, candidates: Ints, size: int) -> Ints:
@@ -245,7 +247,7 @@ def _check_given(terms: list[str], source: str) -> list[str]:
 
 
 @kernel
-def _tally(ids: Ids, offsets: Ints, sums: Ints, order: Ids) -> int:
+def _tally(ids: Ids, offsets: Ints, sums: Array, order: Ids) -> int:
     """Fill each type's row of `sums`: its count, its documents, and the last one that held it."""
     used = 0
     for document in range(1, len(offsets)):
