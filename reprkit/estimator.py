@@ -57,8 +57,9 @@ class Estimator:
         changed = type(self)(**own | given) if "config" in given else self
         if parameters:
             known = changed.get_params()
-            for name in parameters.keys() - known.keys():
-                raise ConfigError(f"There is no parameter '{name}'. {suggest(name, known)}")
+            for name in parameters:
+                if name not in known:
+                    raise ConfigError(f"There is no parameter '{name}'. {suggest(name, known)}")
             changed = changed._rebuilt(parameters)
             steps = [step.to_config(defaults=False) for step in changed.steps]
             given["config"] = {"name": changed.name, "steps": steps}
@@ -90,7 +91,7 @@ class Estimator:
 
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         """An unfitted pipeline of the same step classes, which a worker's registry may lack."""
-        config = {"name": self.name, "steps": _entries(self.steps, changes)}
+        config = {"name": self.name, "steps": _with_changes(self.steps, changes)}
         return type(self)(**self.get_params(deep=False) | {"config": config})
 
     def __sklearn_clone__(self) -> Self:
@@ -122,39 +123,43 @@ class Estimator:
 
     def _repr_html_(self) -> str:
         rows = [
-            (address, _changed(step), inspect.cleandoc(step.__doc__ or "").partition("\n")[0])
+            (address, _parameters(step), inspect.cleandoc(step.__doc__ or "").partition("\n")[0])
             for address, step in self.named_steps.items()
         ]
-        caption = (
-            f"Pipeline {self.name}, {'ready' if self.__sklearn_is_fitted__() else 'not fitted'}"
-        )
+        state = "ready" if self.__sklearn_is_fitted__() else "not fitted"
+        caption = f"Pipeline {self.name}, {state}"
         return html_table(caption, ["step", "parameters", "what it does"], rows)
 
 
-def _changed(step: Step) -> str:
+def _parameters(step: Step) -> str:
+    """Those that are not at their default, as in `min_df=2`."""
     return "" if isinstance(step, Union) else repr(step)[len(step.name) + 1 : -1][:200]
 
 
-def _entries(chain: list[Step], changes: dict[str, Any], prefix: str = "") -> list[Any]:
-    """A config's list for the chain, with the changes made and nothing learned."""
-    entries: list[Any] = []
-    for address, original in numbered(chain, prefix):
-        step = changes.get(address, original)
-        inside = {key: value for key, value in changes.items() if key.startswith(f"{address}__")}
-        if step is None or step in ("passthrough", "drop"):
+def _with_changes(chain: list[Step], changes: dict[str, Any], prefix: str = "") -> list[Any]:
+    """A config's list for the chain, after the changes that `set_params` was given."""
+    entries = []
+    for address, step in numbered(chain, prefix):
+        entry = changes.get(address, step)
+        if entry is None or entry in ("passthrough", "drop"):
             continue
-        if not isinstance(step, Step) and inside:
-            step = build_chain([step])[-1]
-        if isinstance(step, Union):
-            branches = step.branches.items()
-            step = {"union": {n: _entries(c, inside, f"{address}__{n}__") for n, c in branches}}
-        elif inside:
-            given = {key.removeprefix(f"{address}__"): value for key, value in inside.items()}
-            try:
-                step = type(step)(**step.parameters | given).named(step.name, trusted=False)
-            except ConfigError as error:
-                raise ConfigError(error.cause, address) from None
-        elif isinstance(step, Step):
-            step = step.unfitted()
-        entries.append(step)
+        if inside := {key: changes[key] for key in changes if key.startswith(f"{address}__")}:
+            step = entry if isinstance(entry, Step) else build_chain([entry])[-1]
+            entry = _changed_inside(step, inside, address)
+        entries.append(entry.unfitted() if isinstance(entry, Step) else entry)
     return entries
+
+
+def _changed_inside(step: Step, changes: dict[str, Any], address: str) -> Any:
+    """A step with other parameters, or a union with changes to its branches."""
+    if isinstance(step, Union):
+        branches = {
+            name: _with_changes(branch, changes, f"{address}__{name}__")
+            for name, branch in step.branches.items()
+        }
+        return {"union": branches}
+    given = {key.removeprefix(f"{address}__"): value for key, value in changes.items()}
+    try:
+        return type(step)(**step.parameters | given).named(step.name, trusted=False)
+    except ConfigError as error:
+        raise ConfigError(error.cause, address) from None

@@ -15,14 +15,17 @@ from reprkit.steps.step import BatchType
 def build_chain(
     entries: Any, place: str = "steps", arriving: BatchType = Texts, goal: BatchType | None = None
 ) -> list[Step]:
-    """The steps of a config's list, with the default bridges put in where they are needed."""
+    """The steps of a config's list, with the default bridges put in where they are needed.
+
+    An entry may also be a step that is already built, which needs no registry name.
+    """
     if not isinstance(entries, list | tuple):
         raise ConfigError(
             f"steps must be a list, such as [lowercase, tokenize], not {show(entries)}.",
             where(entries) or place,
         )
     chain: list[Step] = []
-    for entry, here in _entries(entries, place):
+    for entry, here in _placed(entries, place):
         name, parameters = _name_and_parameters(entry, here)
         if name == "union":
             steps = _union(parameters, here, arriving)
@@ -52,17 +55,19 @@ def output_type(chain: list[Step], arriving: BatchType = Texts) -> BatchType:
     return arriving
 
 
-def _entries(entries: Any, place: str) -> Iterator[tuple[Any, str]]:
+def _placed(entries: Any, place: str) -> Iterator[tuple[Any, str]]:
     """Each step with its place. An inner list, as a variable may give, is spliced in."""
     for index, entry in enumerate(entries):
         here = where(entry) or f"{place}[{index}]"
         if isinstance(entry, list | tuple):
-            yield from _entries(entry, here)
+            yield from _placed(entry, here)
         elif not is_null(entry):
             yield entry, here
 
 
 def _name_and_parameters(entry: Any, place: str) -> tuple[Any, Any]:
+    if isinstance(entry, Union):
+        return "union", entry.branches
     if isinstance(entry, str | Step):
         return entry, {}
     if not isinstance(entry, Mapping) or len(entry) != 1:
@@ -96,7 +101,7 @@ def _step(name: Any, parameters: Mapping[Any, Any], place: str) -> Step:
         raise ConfigError(f"{name}: {error.cause}", error.place or place) from None
     except (ReprkitError, ValueError) as error:
         raise ConfigError(f"{name}: {error}", place) from error
-    return step.named(str(name), trusted=steps.origin(name).package == "reprkit")
+    return step.named(str(name), trusted=steps.origin(name).is_built_in)
 
 
 def _named(step: Step) -> Step:
@@ -104,7 +109,7 @@ def _named(step: Step) -> Step:
     steps = registry().steps
     for name, kind in steps.unambiguous().items():
         if kind is type(step):
-            return step.named(name, trusted=steps.origin(name).package == "reprkit")
+            return step.named(name, trusted=steps.origin(name).is_built_in)
     return step
 
 
@@ -131,15 +136,15 @@ def _bridges(arriving: BatchType, wanted: set[BatchType]) -> list[Step] | None:
     if arriving in wanted:
         return []
     # Installing a plugin must not change what an existing config means, so built-ins come first.
-    offers = sorted(registry().steps.offers(), key=lambda o: (o[2].package != "reprkit", o[0]))
-    bridges = [(name, step) for name, step, _ in offers if step.bridge]
+    bridges = [offer for offer in registry().steps.offers() if offer.thing.bridge]
+    bridges.sort(key=lambda offer: (not offer.origin.is_built_in, offer.name))
     routes: dict[BatchType, list[str]] = {arriving: []}
     queue = deque([arriving])
     while queue:
         kind = queue.popleft()
         if kind in wanted:
             return [_step(name, {}, "a default step") for name in routes[kind]]
-        for name, step in bridges:
+        for name, step, _ in bridges:
             gives = step.signature().get(kind)
             if gives and gives not in routes:
                 routes[gives] = [*routes[kind], name]

@@ -22,38 +22,50 @@ class Origin(NamedTuple):
     package: str
     version: str = ""
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.package == "reprkit"
+
+
+class Offer(NamedTuple):
+    """One thing that a plugin adds."""
+
+    name: str
+    thing: Any
+    origin: Origin
+
 
 class Catalog(Mapping[str, Any]):
     """Everything of one kind. A name that two plugins claim is an error once it is used."""
 
     def __init__(self, kind: str) -> None:
         self.kind = kind
-        self._offers: dict[str, list[tuple[Any, Origin]]] = {}
+        self._offers: dict[str, list[Offer]] = {}
 
     def add(self, name: str, thing: Any, origin: Origin) -> None:
         """Offer a thing. An origin may replace its own, as a notebook cell does when run again."""
-        others = [offer for offer in self._offers.get(name, []) if offer[1] != origin]
-        self._offers[name] = [*others, (thing, origin)]
+        others = [offer for offer in self._offers.get(name, []) if offer.origin != origin]
+        self._offers[name] = [*others, Offer(name, thing, origin)]
 
     def require_free(self, name: str, origin: Origin) -> None:
         """Raise an error if another origin has the name."""
-        for _, owner in self._offers.get(name, []):
-            if owner != origin:
-                raise self._clash(name, [owner, origin])
+        for offer in self._offers.get(name, []):
+            if offer.origin != origin:
+                raise self._clash(name, [offer.origin, origin])
 
     def origin(self, name: str) -> Origin:
-        return self._only(name)[1]
+        return self._only(name).origin
 
-    def offers(self) -> list[tuple[str, Any, Origin]]:
-        """Everything, with its name and origin, also where names clash."""
-        return [(name, *offer) for name, offers in self._offers.items() for offer in offers]
+    def offers(self) -> list[Offer]:
+        """Everything, also where names clash."""
+        return [offer for offers in self._offers.values() for offer in offers]
 
     def unambiguous(self) -> dict[str, Any]:
         """Everything but the names that several plugins claim."""
-        return {name: offers[0][0] for name, offers in self._offers.items() if len(offers) == 1}
+        return {name: first.thing for name, (first, *rivals) in self._offers.items() if not rivals}
 
     def __getitem__(self, name: str) -> Any:
-        return self._only(name)[0]
+        return self._only(name).thing
 
     def __contains__(self, name: object) -> bool:
         return name in self._offers
@@ -64,10 +76,10 @@ class Catalog(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._offers)
 
-    def _only(self, name: str) -> tuple[Any, Origin]:
+    def _only(self, name: str) -> Offer:
         offers = self._offers[name]
         if len(offers) > 1:
-            raise self._clash(name, [origin for _, origin in offers])
+            raise self._clash(name, [offer.origin for offer in offers])
         return offers[0]
 
     def _clash(self, name: str, origins: list[Origin]) -> PluginError:
@@ -108,7 +120,7 @@ class Registry:
         for catalog, name, thing in offers:
             if exclusive:
                 catalog.require_free(name, origin)
-            if catalog is self.steps and origin.package != "reprkit":
+            if catalog is self.steps and not origin.is_built_in:
                 require_step(name, thing)
         for catalog, name, thing in offers:
             catalog.add(name, thing, origin)

@@ -11,7 +11,7 @@ from reprkit.experiments.plan import Plan
 from reprkit.experiments.ranking import Entry
 from reprkit.experiments.tasks import Task
 from reprkit.pipeline import Pipeline
-from reprkit.steps import Step, Union
+from reprkit.steps import Step
 
 
 @dataclass(repr=False)
@@ -87,9 +87,7 @@ class Comparison:
             why = self.failed.get(name) or suggest(name, self.chains)
             raise ReprkitError(f"No representation '{name}' was compared. {why}")
         plan, rows = self.plan, sorted(self.plan.rows(self.plan.final))
-        pipeline = Pipeline(
-            {"name": name, "steps": _entries(self.chains[name])}, threads=self.threads
-        )
+        pipeline = Pipeline({"name": name, "steps": self.chains[name]}, threads=self.threads)
         return pipeline.fit(
             [plan.texts[r] for r in rows], plan.labels and [plan.labels[r] for r in rows]
         )
@@ -190,16 +188,6 @@ class Comparisons(dict[str, Comparison]):
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def _entries(chain: list[Step]) -> list[Any]:
-    """The steps themselves, which need no registry name, in the shape of a config."""
-    return [
-        {"union": {name: _entries(branch) for name, branch in step.branches.items()}}
-        if isinstance(step, Union)
-        else step
-        for step in chain
-    ]
 
 
 def _flat(entry: dict[str, Any]) -> dict[str, Any]:

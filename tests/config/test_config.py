@@ -199,3 +199,12 @@ def test_a_mangled_config_is_read_or_refused(config):
         except ConfigError as error:
             outcomes.add("my.yaml:" in str(error) and "placed")
     assert outcomes == {True, "placed"}
+
+
+def test_built_steps_are_a_config_too():
+    union = {"union": {"words": ["count"], "pairs": [{"ngrams": {"min": 2}}, "count"]}}
+    first = Pipeline({"steps": ["lowercase", union]})
+    second = Pipeline({"steps": first.steps})
+    assert second.resolved_config() == first.resolved_config()
+    assert list(second.fit(["A b"]).get_feature_names_out()) == ["words:a", "words:b", "pairs:a b"]
+    assert not first.named_steps["union__words__count"].state
