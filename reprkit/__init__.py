@@ -8,7 +8,6 @@ from reprkit.outputs.graph_files import write_graph
 from reprkit.outputs.graph_picture import draw_graph
 from reprkit.outputs.graph_text import adjacency_list
 from reprkit.pipeline import Pipeline, load, sweep
-from reprkit.vectorizers import from_sklearn
 from reprkit.vectors import WordVectors
 
 # isort: split
@@ -21,6 +20,8 @@ from reprkit.files import atomic_write, read_text
 from reprkit.memory import require_memory
 from reprkit.steps import ANOTHER_PASS, Range, Step, Tally
 from reprkit.strings import Strings, StringTable
+
+from_sklearn = Pipeline.from_sklearn
 
 __all__ = [
     "ANOTHER_PASS",

@@ -15,7 +15,6 @@ from reprkit.batches import Texts
 from reprkit.config import ConfigSource, read_chains
 from reprkit.corpus import Corpus, CorpusStream
 from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
-from reprkit.estimator import Estimator
 from reprkit.outputs import Output
 from reprkit.running import (
     ClusterShards,
@@ -32,6 +31,7 @@ from reprkit.running import (
     shard_size_for,
 )
 from reprkit.running.partial import add_piece, has_tallies, relearn
+from reprkit.scikit_learn import Estimator
 from reprkit.steps import Step, apply_chain, walk
 
 

@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
 
 import reprkit
-from reprkit.vectorizers import from_sklearn
+from reprkit import from_sklearn
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 
@@ -127,6 +127,8 @@ def test_a_count_too_large_for_its_type_is_an_error():
         ("token_pattern", r"\w*"),
         ("token_pattern", r"(a)|b"),
         ("token_pattern", r"(a)?b"),
+        ("token_pattern", "("),
+        ("token_pattern", None),
         ("max_df", 1),
         ("ngram_range", (0, 2)),
         ("dtype", np.complex128),

@@ -3,6 +3,7 @@
 import codecs
 import math
 import numbers
+import re
 from collections.abc import Mapping
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
@@ -10,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from reprkit.errors import ConfigError
-from reprkit.pipeline import Pipeline
 from reprkit.running import Shards, fit_chain
 from reprkit.steps import Step
 from reprkit.strings import Strings
@@ -23,11 +23,8 @@ _METHODS = (
 )  # fmt: skip
 
 
-def from_sklearn(vectorizer: Any) -> Pipeline:
-    """A pipeline with the output of a `CountVectorizer` or `TfidfVectorizer`, fitted or not.
-
-    A fitted one keeps its vocabulary and `idf_` until it is fitted again.
-    """
+def steps_of(vectorizer: Any) -> list[Any]:
+    """A config's `steps` that give the output of a `CountVectorizer` or `TfidfVectorizer`."""
     from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
     if not isinstance(vectorizer, CountVectorizer):
@@ -39,12 +36,22 @@ def from_sklearn(vectorizer: Any) -> Pipeline:
     for method in _METHODS:
         if method in vars(vectorizer) or getattr(type(vectorizer), method) != getattr(base, method):
             raise _refusal(f"its own {method} method", _WRITE_A_STEP)
-    steps = [*_cleaning(vectorizer), *_terms(vectorizer), *_numbers(vectorizer, weighs)]
-    pipeline = Pipeline({"name": "sklearn", "steps": steps})
-    if hasattr(vectorizer, "vocabulary_"):
-        pipeline.steps = [_fitted(step, vectorizer) for step in pipeline.steps]
-        pipeline._fitted = True
-    return pipeline
+    return [*_cleaning(vectorizer), *_terms(vectorizer), *_numbers(vectorizer, weighs)]
+
+
+def fitted_like(step: Step, vectorizer: Any) -> Step:
+    """The step with what the vectorizer learned, which includes no counts."""
+    terms = Strings.of(vectorizer.get_feature_names_out())
+    if step.name == "count":
+        step.restore({"terms_": terms, "counts_": np.zeros(len(terms), np.int64)})
+    elif step.name == "tfidf":
+        if vectorizer.use_idf and not hasattr(vectorizer, "idf_"):
+            raise _refusal("idf_", "It has a vocabulary_ and no idf_. Fit it, or clone it.")
+        idf = vectorizer.idf_ if vectorizer.use_idf else np.ones(len(terms))
+        step.restore({"weights_": np.where(np.isfinite(idf), idf, 0).astype(np.float64)})
+    else:
+        return fit_chain([step], Shards([]))[0][0]
+    return step
 
 
 def _refusal(what: str, advice: str) -> ConfigError:
@@ -57,9 +64,10 @@ def _cleaning(vectorizer: Any) -> list[Any]:
         "encoding": codecs.lookup(vectorizer.encoding).name == "utf-8",
         "decode_error": vectorizer.decode_error == "strict",
     }
-    for name in (name for name, usual in reading.items() if not usual):
-        advice = "A pipeline takes texts: read them first, and leave this at its default."
-        raise _refusal(f"{name}={getattr(vectorizer, name)!r}", advice)
+    for name, is_default in reading.items():
+        if not is_default:
+            advice = "A pipeline takes texts: read them first, and leave this at its default."
+            raise _refusal(f"{name}={getattr(vectorizer, name)!r}", advice)
     for name in ("analyzer", "preprocessor", "strip_accents"):
         if callable(getattr(vectorizer, name)):
             raise _refusal(f"the function in {name}", _WRITE_A_STEP)
@@ -98,8 +106,12 @@ def _words(vectorizer: Any) -> dict[str, Any]:
         raise _refusal("the function in tokenizer", _WRITE_A_STEP)
     if pattern == _DEFAULT_PATTERN:
         return _tokenize(rule="sklearn")
-    parsed = _parser.parse(pattern)
-    if not (_fills_group(parsed) if parsed.state.groups > 1 else parsed.getwidth()[0]):
+    try:
+        parsed = _parser.parse(pattern)
+    except (re.error, TypeError):
+        raise _refusal(f"token_pattern={pattern!r}", "It is not a regular expression.") from None
+    has_group = parsed.state.groups > 1
+    if not (_fills_group(parsed) if has_group else parsed.getwidth()[0]):
         advice = "It can give an empty token, which reprkit drops. Make it match a character."
         raise _refusal(f"token_pattern={pattern!r}", advice)
     return _tokenize(pattern=pattern)
@@ -132,8 +144,10 @@ def _numbers(vectorizer: Any, weighs: bool) -> list[Any]:
             "norm": vectorizer.norm or "none",
         }
         steps.append({"tfidf": weighting})
-    as_it_is = dtype != "float32" if weighs else dtype == "int64"
-    return steps if as_it_is else [*steps, {"cast": {"dtype": dtype}}]
+        needs_cast = dtype == "float32"  # scikit-learn makes any other type float64
+    else:
+        needs_cast = dtype != "int64"
+    return [*steps, {"cast": {"dtype": dtype}}] if needs_cast else steps
 
 
 def _vocabulary(vectorizer: Any) -> dict[str, Any]:
@@ -152,18 +166,3 @@ def _vocabulary(vectorizer: Any) -> dict[str, Any]:
         low = math.nextafter(1, 0)  # every document too, and not ambiguous
     limits = {"min_df": low, "max_df": high, "max_features": vectorizer.max_features}
     return limits | {"order": "alphabetical"}
-
-
-def _fitted(step: Step, vectorizer: Any) -> Step:
-    """The step with what the vectorizer learned, which includes no counts."""
-    terms = Strings.of(vectorizer.get_feature_names_out())
-    if step.name == "count":
-        step.restore({"terms_": terms, "counts_": np.zeros(len(terms), np.int64)})
-    elif step.name == "tfidf":
-        if vectorizer.use_idf and not hasattr(vectorizer, "idf_"):
-            raise _refusal("idf_", "It has a vocabulary_ and no idf_. Fit it, or clone it.")
-        idf = vectorizer.idf_ if vectorizer.use_idf else np.ones(len(terms))
-        step.restore({"weights_": np.where(np.isfinite(idf), idf, 0).astype(np.float64)})
-    else:
-        return fit_chain([step], Shards([]))[0][0]
-    return step

@@ -12,6 +12,7 @@ from reprkit.errors import ConfigError, InputError, suggest
 from reprkit.explanation import Explanation
 from reprkit.memory import require_memory
 from reprkit.running import cut
+from reprkit.scikit_learn.vectorizers import fitted_like, steps_of
 from reprkit.steps import Step, Union, walk
 from reprkit.steps.addresses import addresses, numbered
 
@@ -26,6 +27,21 @@ class Estimator:
     _ready: Callable[[], list[Step]]
     get_feature_names_out: Callable[..., Any]
     _container = "default"
+
+    def __init__(self, config: Any) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def from_sklearn(cls, vectorizer: Any) -> Self:
+        """A pipeline with the output of a `CountVectorizer` or `TfidfVectorizer`, fitted or not.
+
+        A fitted one keeps its vocabulary and `idf_` until it is fitted again.
+        """
+        pipeline = cls({"name": "sklearn", "steps": steps_of(vectorizer)})
+        if hasattr(vectorizer, "vocabulary_"):
+            pipeline.steps = [fitted_like(step, vectorizer) for step in pipeline.steps]
+            pipeline._fitted = True
+        return pipeline
 
     @property
     def named_steps(self) -> dict[str, Step]:
