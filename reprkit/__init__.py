@@ -4,9 +4,7 @@
 from reprkit.corpus import Corpus, open_corpus, read_corpus
 from reprkit.errors import ConfigError, InputError, ModelError, PluginError, ReprkitError
 from reprkit.experiments import compare, run
-from reprkit.outputs.graph_files import write_graph
-from reprkit.outputs.graph_picture import draw_graph
-from reprkit.outputs.graph_text import adjacency_list
+from reprkit.outputs.graphs import adjacency_list, draw_graph, write_graph
 from reprkit.pipeline import Pipeline, load, sweep
 from reprkit.vectors import WordVectors
 

@@ -21,14 +21,25 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
+def require_file(path: str | os.PathLike[str]) -> None:
+    """Raise an error if a folder or a device is where a file is to be written."""
+    real = os.path.realpath(path)
+    if os.path.exists(real) and not os.path.isfile(real):  # noqa: PTH110, PTH113 (Path may raise)
+        raise ReprkitError(f"{path} is not a regular file. Name a file to write.")
+
+
+def partial_path(target: Path) -> Path:
+    """A new hidden name beside `target`, for it to be written under."""
+    return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
+
+
 @contextlib.contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only once it is complete and on disk."""
+    require_file(path)
     target = Path(path).resolve()  # through a link, as a plain write would go
-    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
+    partial = partial_path(target)
     try:
-        if target.exists() and not target.is_file():
-            raise ReprkitError(f"{path} is not a regular file. Name a file to write.")
         target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("x+b") as file:
             yield file

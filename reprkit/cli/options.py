@@ -28,6 +28,9 @@ NoCheck = Annotated[
     bool, typer.Option("--no-check", help="Use the model even if a library under it has changed.")
 ]
 Threads = Annotated[int | None, typer.Option(min=1, help="How many. By default, one per core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+]
 
 
 def open_pipeline(config: str | None, model: Path | None, no_check: bool = False) -> Pipeline:

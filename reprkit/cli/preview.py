@@ -9,7 +9,8 @@ import numpy as np
 
 from reprkit.batches import Batch, Graphs, Matrix, Sequences, Tokens
 from reprkit.cli.terminal import print_table
-from reprkit.outputs.graph_text import adjacency_list
+from reprkit.display import shortened
+from reprkit.outputs.graphs import adjacency_list
 from reprkit.running import Shard
 
 MOST_ROWS, MOST_FEATURES, MOST_ITEMS = 12, 60, 12
@@ -50,10 +51,6 @@ def number(value: Any) -> str:
     return str(int(value)) if value == int(value) else f"{value:.3g}"
 
 
-def shortened(items: list[str], total: int, between: str = "  ") -> str:
-    return between.join(items[:MOST_ITEMS] + [f"(+{total - MOST_ITEMS:,})"] * (total > MOST_ITEMS))
-
-
 @functools.singledispatch
 def describe(batch: Batch[Any], row: int) -> str:
     """One document in a line or two."""
@@ -63,7 +60,7 @@ def describe(batch: Batch[Any], row: int) -> str:
 
 @describe.register
 def _(tokens: Tokens, row: int) -> str:
-    return shortened(tokens[row], len(tokens[row]), " | ")
+    return shortened(tokens[row], len(tokens[row]), MOST_ITEMS, " | ")
 
 
 @describe.register
@@ -71,7 +68,7 @@ def _(matrix: Matrix, row: int) -> str:
     one = matrix[row : row + 1]
     largest = np.argsort(-np.abs(one.data), kind="stable")[:MOST_ITEMS]
     pairs = [f"{one.names[one.columns[at]]}={number(one.data[at])}" for at in largest]
-    return shortened(pairs, len(one.data))
+    return shortened(pairs, len(one.data), MOST_ITEMS, "  ")
 
 
 @describe.register
@@ -85,7 +82,7 @@ def _(sequences: Sequences, row: int) -> str:
         return f"{word}=[{' '.join(map(number, value[:2]))} …]" if value.ndim else f"{word}={value}"
 
     size = values.shape[0]
-    return shortened([shown(at) for at in range(min(size, MOST_ITEMS))], size)
+    return shortened(map(shown, range(size)), size, MOST_ITEMS, "  ")
 
 
 @describe.register

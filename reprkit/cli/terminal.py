@@ -1,14 +1,12 @@
 """Tables and progress bars."""
 
 import contextlib
-import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from reprkit.display import printable
 from reprkit.running import Watcher
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 1) -> None:
@@ -19,7 +17,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int 
     from rich.text import Text
 
     def plain(cell: Any) -> Text:
-        return Text(_CONTROL.sub(lambda match: repr(match[0])[1:-1], str(cell)))
+        return Text("\n".join(map(printable, str(cell).split("\n"))))
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(header):
@@ -30,16 +28,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int 
 
 
 @contextlib.contextmanager
-def progress(unit: str = "documents") -> Iterator[Watcher | None]:
+def pass_bars() -> Iterator[Watcher | None]:
     """A bar per pass, on a terminal. The first pass tells the later ones their total."""
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    parts = "{task.description}", BarColumn(), f"{{task.completed:,}} {unit}", TimeElapsedColumn()
-    with Progress(*parts, console=Console(stderr=True), transient=True) as bars:
+    with _bars("{task.completed:,} documents") as bars:
 
         def watch(stage: str, done: int) -> None:
             tasks = bars.tasks
@@ -51,3 +45,22 @@ def progress(unit: str = "documents") -> Iterator[Watcher | None]:
             bars.advance(bars.task_ids[-1], done)
 
         yield watch
+
+
+@contextlib.contextmanager
+def comparison_bar() -> Iterator[Callable[[int, int], None]]:
+    """One bar, on a terminal, to be told how much is done and of how much."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    with _bars("{task.percentage:.0f}%") as bars:
+        bar = bars.add_task("comparing", total=None)
+        yield lambda done, total: bars.update(bar, completed=done, total=total)
+
+
+def _bars(count: str) -> Any:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = "{task.description}", BarColumn(), count, TimeElapsedColumn()
+    return Progress(*columns, console=Console(stderr=True), transient=True)

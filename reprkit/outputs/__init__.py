@@ -1,12 +1,12 @@
 """Writing encoded documents, shard by shard. A writer is a function of the shards and a file."""
 
 from reprkit.discovery import hookimpl
-from reprkit.outputs.columns import columns
 from reprkit.outputs.matrices import write_matrix_market, write_npy, write_npz, write_svmlight
 from reprkit.outputs.output import Output, Writer, refuse_inputs
+from reprkit.outputs.summary import Summary
 from reprkit.outputs.tables import spreadsheet_text, write_csv, write_jsonl, write_parquet
 
-__all__ = ["Output", "Writer", "columns", "refuse_inputs", "spreadsheet_text"]
+__all__ = ["Output", "Summary", "Writer", "refuse_inputs", "spreadsheet_text"]
 
 
 @hookimpl

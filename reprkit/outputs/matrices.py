@@ -54,7 +54,8 @@ def write_npy(shards: Iterator[Shard], file: BinaryIO) -> dict[str, Any]:
     matrices, zeros = _Matrices(shards, file), 0
     file.seek(_HEADER_SIZE)
     for matrix, _ in matrices:
-        if (zeros := zeros + len(matrix) * matrix.width - len(matrix.data)) > MOST_DENSE_ZEROS:
+        zeros += len(matrix) * matrix.width - len(matrix.data)
+        if zeros > MOST_DENSE_ZEROS:
             raise ReprkitError(
                 f"With {matrix.width:,} features, a dense file would hold over "
                 f"{MOST_DENSE_ZEROS:,} zeros. Write .npz or .parquet, or set max_features."

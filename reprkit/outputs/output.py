@@ -14,6 +14,7 @@ from reprkit.errors import PluginError, ReprkitError
 from reprkit.files import atomic_write
 from reprkit.outputs.parts import check_folder, write_parts
 from reprkit.outputs.spill import write_json
+from reprkit.outputs.summary import Summary
 from reprkit.running import ClusterShards, Shard, with_ids
 
 Writer: TypeAlias = Callable[[Iterator[Shard], BinaryIO], dict[str, Any] | None]
@@ -40,7 +41,7 @@ class Output:
         else:
             refuse_inputs([self.path, self.sidecar], inputs)
 
-    def write(self, shards: Iterable[Shard], summary: Any = None) -> list[Path]:
+    def write(self, shards: Iterable[Shard], summary: Summary | None = None) -> list[Path]:
         """Returns the paths that it wrote. The shards go through `summary.count` on their way."""
         if self._in_parts and isinstance(shards, ClusterShards):
             write_parts(shards, self.path, summary)
@@ -57,7 +58,8 @@ class Output:
         """Both files are whole and on disk before either takes its name."""
         with contextlib.ExitStack() as later, atomic_write(self.path) as file:
             if rest := self._writer(_of_one_type(with_ids(shards)), file):
-                write_json(rest, sidecar := later.enter_context(atomic_write(self.sidecar)))
+                sidecar = later.enter_context(atomic_write(self.sidecar))
+                write_json(rest, sidecar)
                 sidecar.flush()
                 os.fsync(sidecar.fileno())
         return rest

@@ -1,9 +1,7 @@
 """A folder of Parquet files that a cluster's workers write, and the manifest that completes it."""
 
 import contextlib
-import copy
 import re
-import secrets
 import shutil
 from collections.abc import Iterator
 from itertools import chain
@@ -11,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from reprkit.errors import ReprkitError
-from reprkit.files import atomic_write
+from reprkit.files import atomic_write, partial_path
 from reprkit.outputs.spill import write_json
+from reprkit.outputs.summary import Summary
 from reprkit.outputs.tables import write_parquet
 from reprkit.running import ClusterShards, Shard
 
@@ -33,21 +32,19 @@ def check_folder(path: Path) -> list[Path]:
     return files
 
 
-def write_parts(shards: ClusterShards, path: Path, summary: Any) -> None:
+def write_parts(shards: ClusterShards, path: Path, summary: Summary | None) -> None:
     """Fill a hidden folder, which takes the place of `path` once it is complete."""
     target = path.resolve()
-    folder = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
-
+    folder = partial_path(target)
     sizes = shards.sizes()
     files = {number: f"part-{number:06}.parquet" for number, size in enumerate(sizes) if size}
 
-    def write_part(number: int, shards: Iterator[Shard]) -> tuple[Any, Any]:
+    def write_part(number: int, shards: Iterator[Shard]) -> tuple[Summary, Any]:
         if not folder.is_dir():
             raise ReprkitError(f"A worker cannot reach {target.parent}. Write to a shared folder.")
-        counted, first = copy.copy(summary), next(shards)
-        shards = chain([first], shards)
+        counted, first = Summary(), next(shards)
         with atomic_write(folder / files[number]) as file:
-            write_parquet(counted.count(shards) if counted else shards, file, with_names=False)
+            write_parquet(counted.count(chain([first], shards)), file, with_names=False)
         return counted, first.batch.names if number == min(files) else None
 
     try:
@@ -68,8 +65,9 @@ def write_parts(shards: ClusterShards, path: Path, summary: Any) -> None:
         ) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-    for counted in counts if summary else ():
-        summary += counted
+    if summary:
+        for counted in counts:
+            summary.add(counted)
 
 
 def _swap(folder: Path, target: Path) -> None:

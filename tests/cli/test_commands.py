@@ -78,3 +78,9 @@ def test_help_imports_nothing_heavy(argument):
     imported = {row.split("|")[-1].strip().split(".")[0] for row in trace.splitlines()}
     assert "typer" in imported
     assert not imported & {"numba", "scipy", "networkx", "sklearn", "matplotlib", "pyarrow"}
+
+
+def test_a_folder_as_the_model_is_refused_before_any_text_is_read(tmp_path):
+    (tmp_path / "broken.jsonl").write_text("{")
+    with pytest.raises(ReprkitError, match="not a regular file"):
+        reprkit("fit", tmp_path / "broken.jsonl", "-o", tmp_path)

@@ -8,9 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import reprkit
-import reprkit.cli.commands.encode
-import reprkit.cli.commands.graph
-from reprkit.cli.app import app
+from reprkit.cli import app
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
 """`reprkit compare` and `reprkit run`."""
 
-import contextlib
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,14 +7,14 @@ import typer
 
 from reprkit import experiments
 from reprkit.cli.app import app
-from reprkit.cli.commands.encode import Scheduler
-from reprkit.cli.options import Threads, reads_corpus
+from reprkit.cli.options import Scheduler, Threads, reads_corpus
+from reprkit.cli.terminal import comparison_bar
 from reprkit.corpus import CorpusStream
 from reprkit.experiments.comparing import Numbers
 from reprkit.experiments.experiment import Experiment
 from reprkit.running import connect
 
-Output = Annotated[
+Folder = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A folder for the report, the results and the winner."),
 ]
@@ -35,7 +32,7 @@ def compare(
         list[str] | None,
         typer.Option("--config", "-c", help="A config or sweep. Repeat it to name several."),
     ] = None,
-    output: Output = None,
+    output: Folder = None,
     task: Annotated[
         str | None, _judging("classification, clustering, retrieval or neighbors.")
     ] = None,
@@ -56,11 +53,13 @@ def compare(
     """
     given = {"classifier": classifier, "queries": queries, "judgements": judgements}
     parameters = {name: value for name, value in given.items() if value is not None}
-    task = task or ("retrieval" if queries or judgements else classifier and "classification")
-    with _running(scheduler) as running:
+    if not task and parameters:
+        task = "retrieval" if queries or judgements else "classification"
+    with connect(scheduler) as client, comparison_bar() as progress:
         result = experiments.compare(
             corpus, config or None, task={task: parameters} if task else None, metric=metric,
-            folds=folds, seed=seed, output=output, threads=threads, **running,
+            folds=folds, seed=seed, output=output, threads=threads, client=client,
+            progress=progress,
         )  # fmt: skip
     _print(result, output)
 
@@ -68,7 +67,7 @@ def compare(
 @app.command()
 def run(
     experiment: Annotated[str, typer.Argument(help="A YAML file, or `demo`.")],
-    output: Output = None,
+    output: Folder = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -79,28 +78,9 @@ def run(
     read = Experiment(experiment)
     output = output or read.output or Path(f"{read.name}-results")
     for name in read.corpora:
-        with _running(scheduler) as running:
-            result = read.compare(name, output, threads=threads, **running)
+        with connect(scheduler) as client, comparison_bar() as progress:
+            result = read.compare(name, output, threads=threads, client=client, progress=progress)
         _print(result, read.folder(name, output))
-
-
-@contextlib.contextmanager
-def _running(scheduler: str | None) -> Iterator[dict[str, Any]]:
-    """A cluster's client if one is named, and a progress bar on a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    parts = "comparing", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    bar = Progress(*parts, console=Console(stderr=True), transient=True)
-    line = bar.add_task("", total=None)
-    with contextlib.ExitStack() as stack:
-        client = stack.enter_context(connect(scheduler))
-        if sys.stderr.isatty():
-            stack.enter_context(bar)
-        yield {
-            "client": client,
-            "progress": lambda done, total: bar.update(line, completed=done, total=total),
-        }
 
 
 def _print(result: experiments.Comparison, folder: Path | None) -> None:

@@ -10,14 +10,13 @@ import typer
 from reprkit.batches import Graphs, Tokens
 from reprkit.cli.app import app
 from reprkit.cli.options import Config, Threads, reads_corpus
-from reprkit.config.chain import output_type
+from reprkit.config import output_type
 from reprkit.corpus import CorpusStream
+from reprkit.display import printable
 from reprkit.errors import ConfigError, InputError, suggest
 from reprkit.files import read_text
 from reprkit.outputs import Output, refuse_inputs
-from reprkit.outputs.graph_files import graph_format, write_graph
-from reprkit.outputs.graph_picture import MOST_WORDS
-from reprkit.outputs.graph_text import adjacency_list, printable
+from reprkit.outputs.graphs import MOST_WORDS, adjacency_list, graph_format, write_graph
 from reprkit.pipeline import Pipeline
 from reprkit.steps.step import BatchType
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from reprkit.errors import ReprkitError
 from reprkit.files import atomic_write
-from reprkit.outputs.graph_picture import MOST_WORDS, save_picture
+from reprkit.outputs.graphs.picture import MOST_WORDS, save_picture
 
 GRAPH_FORMATS = ("png", "svg", "pdf", "graphml", "gexf", "json")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -30,7 +30,7 @@ def write_graph(graph: Any, path: str | os.PathLike[str], most_words: int = MOST
             content = nx.node_link_data(graph, edges="edges")
             file.write(json.dumps(content, ensure_ascii=False).encode())
         elif kind in ("graphml", "gexf"):
-            for word in filter(_NOT_XML.search, map(str, graph)):
+            if word := next(filter(_NOT_XML.search, map(str, graph)), None):
                 raise ReprkitError(
                     f"{path}: XML cannot hold the control character in {word!r}. Write .json."
                 )

@@ -1,7 +1,9 @@
-"""What went through a command, in one line."""
+"""What went into an output, in one line."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,11 +13,27 @@ from reprkit.running import Shard
 
 @dataclass
 class Summary:
+    """Counts of encoded documents. A cluster's workers each make one, and they add up."""
+
     documents: int = 0
     features: int | None = None
     tokens: int = 0
     unknown: int = 0
     empty: int = 0
+
+    @classmethod
+    def of(cls, shards: Iterable[Shard]) -> Self:
+        """Read the shards only to add them up."""
+        summary = cls()
+        deque(summary.count(shards), maxlen=0)
+        return summary
+
+    def add(self, other: Self) -> None:
+        self.documents += other.documents
+        self.features = other.features
+        self.tokens += other.tokens
+        self.unknown += other.unknown
+        self.empty += other.empty
 
     def count(self, shards: Iterable[Shard]) -> Iterator[Shard]:
         """Pass the shards on, adding them up."""

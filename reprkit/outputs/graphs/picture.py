@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from reprkit.arrays import Floats
+from reprkit.display import printable
 from reprkit.errors import ReprkitError
-from reprkit.outputs.graph_text import printable
 
 MOST_WORDS = 30
 _LIMIT = 300  # words, beyond which nobody can read the picture
