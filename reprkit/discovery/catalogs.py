@@ -1,6 +1,5 @@
 """Finds the installed plugins, and what they offer by name."""
 
-import functools
 import logging
 import threading
 from collections.abc import Iterator, Mapping
@@ -153,18 +152,18 @@ def require_step(name: object, step: object) -> None:
 
 
 _lock = threading.RLock()
-_loading: list[Registry] = []
+_registry: Registry | None = None
 
 
-@functools.cache
 def registry() -> Registry:
     """The registry of this process."""
+    global _registry
     with _lock:
-        if _loading:  # a plugin asks for it while being imported
-            return _loading[0]
-        _loading.append(installed := Registry())
-        try:
-            installed.add_installed()
-        finally:
-            _loading.clear()
-        return installed
+        if _registry is None:
+            _registry = Registry()  # first, as a plugin may ask for it while being imported
+            try:
+                _registry.add_installed()
+            except BaseException:  # Ctrl-C in a notebook must not leave it half filled
+                _registry = None
+                raise
+        return _registry

@@ -157,3 +157,21 @@ def test_every_hook_is_documented():
     page = (ROOT / "docs/plugins.md").read_text("utf-8")
     assert hooks
     assert [hook for hook in hooks if f"| `{hook}` |" not in page] == []
+
+
+def test_threads_that_start_together_share_one_registry():
+    script = """
+import threading
+from concurrent.futures import ThreadPoolExecutor
+import reprkit
+
+gate = threading.Barrier(4)
+
+def first_use(_):
+    gate.wait()
+    return reprkit.registry()
+
+found = list(ThreadPoolExecutor(4).map(first_use, range(4)))
+print(all(one is reprkit.registry() for one in found))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

@@ -56,8 +56,7 @@ SEARCH = """
 def own_registry(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("reprkit.discovery.local._loaded", {})
-    yield
-    reprkit.registry.cache_clear()
+    monkeypatch.setattr("reprkit.discovery.catalogs._registry", None)
 
 
 @pytest.fixture
