@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from reprkit.arrays import Array
 from reprkit.batches import Batch, Matrix, Sequences, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
 from reprkit.steps import Step, Union, walk
@@ -63,21 +65,27 @@ def _fingerprints(steps: Sequence[Step], batch: Batch[Any] | None) -> Iterator[t
 def _fingerprint(batch: Batch[Any] | None) -> tuple[str, list[float]]:
     """A hash of the words, and sums of the numbers, which may differ by rounding."""
     words: Any = None
-    rows: list[Any] = []
+    sums: list[float] = []
     if isinstance(batch, Texts | Tokens):
         words = list(batch)
     elif isinstance(batch, Matrix):
-        rows = [batch.values[row : row + 1] for row in range(len(batch))]
+        weighted = np.abs(batch.data) * _weights(batch.columns)
+        sums = [float(weighted[start:end].sum()) for start, end in pairwise(batch.offsets)]
     elif isinstance(batch, Sequences):
-        rows = [item[:, None] if item.ndim == 1 else item for item in batch]
+        sums = [_weighted_sum(item[:, None] if item.ndim == 1 else item) for item in batch]
     elif batch is not None:
         words = [sorted(sorted(edge) for edge in graph.edges) for graph in batch]
-    sums = [float(_weights(row.shape[0]) @ (abs(row) @ _weights(row.shape[1]))) for row in rows]
     return hashlib.sha256(json.dumps(words).encode()).hexdigest()[:16], sums
 
 
-def _weights(size: int) -> Any:
-    return 1.0 + np.arange(size) % 7
+def _weighted_sum(table: Any) -> float:
+    rows, columns = (_weights(np.arange(size)) for size in table.shape)
+    return float(rows @ (abs(table) @ columns))
+
+
+def _weights(positions: Array) -> Any:
+    """Unequal, so that a sum changes when values move."""
+    return 1.0 + positions % 7
 
 
 NO_OUTPUT = _fingerprint(None)

@@ -71,13 +71,27 @@ def test_a_mistake_ends_in_a_message_not_a_traceback(command):
     assert "Traceback" not in run.stderr
 
 
-@pytest.mark.parametrize("argument", ["--help", "steps"])
-def test_help_imports_nothing_heavy(argument):
-    line = [sys.executable, "-X", "importtime", "-m", "reprkit", argument]
+def imported_by(*arguments):
+    line = [sys.executable, "-X", "importtime", "-m", "reprkit", *map(str, arguments)]
     trace = subprocess.run(line, capture_output=True, text=True, check=True).stderr
-    imported = {row.split("|")[-1].strip().split(".")[0] for row in trace.splitlines()}
+    return {row.split("|")[-1].strip() for row in trace.splitlines()}
+
+
+@pytest.mark.parametrize("argument", ["--help", "steps", "configs"])
+def test_help_imports_nothing_heavy(argument):
+    imported = {name.split(".")[0] for name in imported_by(argument)}
     assert "typer" in imported
     assert not imported & {"numba", "scipy", "networkx", "sklearn", "matplotlib", "pyarrow"}
+
+
+def test_tfidf_imports_only_what_it_uses(corpus, tmp_path):
+    model = tmp_path / "pets.reprkit"
+    imported = imported_by("fit", corpus, "-o", model)
+    imported |= imported_by("encode", corpus, "-m", model, "-o", tmp_path / "pets.npz")
+    imported |= imported_by("explain", "-m", model, "red fox")
+    unused = ("scipy.sparse", "networkx", "sklearn", "matplotlib", "pyarrow", "pandas", "jinja2")
+    assert "numba" in imported
+    assert not [name for name in imported if name.startswith(unused)]
 
 
 def test_a_folder_as_the_model_is_refused_before_any_text_is_read(tmp_path):
