@@ -59,18 +59,25 @@ def _corpus(file: CorpusFile, block: Block, columns: dict[str, str], start: int 
             return None
         cells = _cells(file, block, columns[role], role)
         spelt = {cell: category(cell.lower() if role == "split" else cell) for cell in set(cells)}
-        return [spelt[cell] for cell in cells]
+        return list(map(spelt.get, cells))
 
-    texts = _cells(file, block, columns["text"], "text")
-    ids = _cells(file, block, columns["id"], "id") if "id" in columns else [""] * len(block)
-    ids = list(map(str.strip, ids))
     return Corpus(
-        texts,
-        ids if start is None else [given or str(row) for row, given in enumerate(ids, start)],
+        _cells(file, block, columns["text"], "text"),
+        _ids(file, block, columns.get("id"), start),
         categories("label"),
         categories("split"),
         categories("group"),
     )
+
+
+def _ids(file: CorpusFile, block: Block, column: str | None, start: int | None) -> list[str]:
+    size = len(block)
+    if column is None:
+        return [""] * size if start is None else list(map(str, range(start, start + size)))
+    ids = list(map(str.strip, _cells(file, block, column, "id")))
+    if start is None or all(ids):
+        return ids
+    return [given or str(row) for row, given in enumerate(ids, start)]
 
 
 def _cells(file: CorpusFile, block: Block, column: str, role: str) -> list[str]:

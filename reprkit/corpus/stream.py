@@ -119,4 +119,6 @@ def open_corpus(
 def read_corpus(source: Source, **options: Any) -> Corpus:
     """Read a whole corpus into memory. The source and options are those of `open_corpus`."""
     stream = open_corpus(source, **options)
-    return replace(Corpus.concat(list(stream.parts(sys.maxsize))), sources=stream.sources)
+    (corpus,) = stream.parts(sys.maxsize)
+    corpus.sources = stream.sources
+    return corpus

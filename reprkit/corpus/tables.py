@@ -7,13 +7,12 @@ from typing import Any
 
 from reprkit.corpus.cells import cell_text
 from reprkit.corpus.files import CorpusFile, Reader, Rows, suffix_of
-from reprkit.corpus.formats.plain import read_text
+from reprkit.corpus.formats.plain import read_plain
 from reprkit.corpus.options import ReadOptions
+from reprkit.discovery import registry
 
 
 def readers() -> Mapping[str, Reader]:
-    from reprkit.discovery import registry  # which imports this package as a plugin
-
     return registry().readers
 
 
@@ -21,7 +20,7 @@ def reader_for(file: CorpusFile) -> Reader:
     """The reader that --format names, or else the file's suffix."""
     suffix = file.options.format or suffix_of(file.path)
     if not suffix:
-        return read_text
+        return read_plain
     if suffix not in readers():
         known = ", ".join(sorted(name.lstrip(".") for name in readers()))
         raise file.error(f"there is no reader for '{suffix}'. Give --format, one of: {known}.")

@@ -1,6 +1,5 @@
 import gzip
 import pickle
-import sys
 import tracemalloc
 
 import pytest
@@ -130,7 +129,7 @@ def test_a_plugin_adds_a_format(save, monkeypatch):
 
     own = Registry()
     own.add_plugin(Plugin(), Origin("test"))
-    monkeypatch.setattr(sys.modules["reprkit.discovery"], "registry", lambda: own)
+    monkeypatch.setattr("reprkit.corpus.tables.registry", lambda: own)
     corpus = read_corpus(save("a.tagged.gz", gzip.compress(b"x a b\n")))
     assert corpus == Corpus(["a b"], labels=["x"])
     assert repr(corpus) == "Corpus(documents=1, labels=1)"

@@ -4,7 +4,7 @@ from reprkit.corpus.files import Reader
 from reprkit.corpus.formats.delimited import read_delimited
 from reprkit.corpus.formats.json import read_json, read_json_lines
 from reprkit.corpus.formats.parquet import read_parquet
-from reprkit.corpus.formats.plain import read_text
+from reprkit.corpus.formats.plain import read_plain
 from reprkit.corpus.formats.workbook import read_workbook
 
 READERS: dict[str, Reader] = {
@@ -13,5 +13,5 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_workbook),
     ".json": read_json,
     ".parquet": read_parquet,
-    ".txt": read_text,
+    ".txt": read_plain,
 }

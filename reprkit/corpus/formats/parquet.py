@@ -1,6 +1,7 @@
 """Parquet."""
 
 import io
+from itertools import chain, islice
 
 from reprkit.corpus.columns import choose_columns
 from reprkit.corpus.files import CorpusFile, Rows
@@ -27,10 +28,11 @@ def read_parquet(file: CorpusFile) -> Rows:
             wanted = names if file.options.every_column else choose_columns(file, names).values()
             if twice := [name for name in wanted if names.count(name) > 1]:
                 raise file.error(f"has several columns named '{twice[0]}'. Rename all but one.")
-            unread = dict.fromkeys(names)  # so that the others keep their positions
             batches = table.iter_batches(BATCH_ROWS, columns=list(set(wanted)), use_threads=False)
-            rows = (unread | row for batch in batches for row in batch.to_pylist())
-            yield from enumerate(rows, 1)
+            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+            # The first row also names the unread columns, so that the others keep their positions.
+            first = [dict.fromkeys(names) | row for row in islice(rows, 1)]
+            yield from enumerate(chain(first, rows), 1)
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             raise file.error(
                 f"is not a whole Parquet file ({error}). Copy it again, or give its --format."

@@ -13,7 +13,7 @@ from reprkit.corpus.formats.json import parse_json
 JSON_START = re.compile(r'\s*(\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]]|\{\s*"[^"\n]*"\s*:)')
 
 
-def read_text(file: CorpusFile) -> Rows:
+def read_plain(file: CorpusFile) -> Rows:
     """A document per line, unless it is plainly JSON or a table, which people save as .txt too."""
     if file.options.format:
         return _documents(file.lines(newline=""))
