@@ -164,10 +164,9 @@ class WordVectors:
 
     def _require(self, words: Sequence[str]) -> tuple[Array, Ids]:
         vectors, known, ids = self._look_up(words)
-        for at in np.flatnonzero(~known).tolist():
-            raise InputError(
-                f"'{words[at]}' has no vector: it is not among the {len(self):,} words."
-            )
+        if not known.all():
+            word = words[int(known.argmin())]
+            raise InputError(f"'{word}' has no vector: it is not among the {len(self):,} words.")
         return vectors, ids
 
     @cached_property

@@ -2,7 +2,6 @@
 
 from reprkit.config.chain import build_chain, output_type
 from reprkit.config.source import ConfigSource, bundled_configs, load_config, read_chains
-from reprkit.config.yaml_reader import read_yaml
 
 __all__ = [
     "ConfigSource",
@@ -11,5 +10,4 @@ __all__ = [
     "load_config",
     "output_type",
     "read_chains",
-    "read_yaml",
 ]

@@ -12,7 +12,7 @@ from reprkit.config.sweep import expand
 from reprkit.config.yaml_reader import read_yaml
 from reprkit.discovery import load_plugin
 from reprkit.errors import ConfigError, PluginError, suggest
-from reprkit.located import show, where
+from reprkit.located import is_null, show, where
 from reprkit.steps import Parameter, Step
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
@@ -57,7 +57,8 @@ def read_chains(source: ConfigSource) -> dict[str, list[Step]]:
     if "steps" not in content:
         raise ConfigError("there is no `steps`. Add one, such as `steps: [tokenize]`.", place)
     load_plugins(content, place)
-    name = str(content.get("name", name))
+    if not is_null(content.get("name")):
+        name = str(content["name"])
     chains = {}
     for label, steps in expand(content["steps"], content.get("matrix"), place):
         if not (chain := build_chain(steps)):

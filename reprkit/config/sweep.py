@@ -32,18 +32,18 @@ def expand(steps: Any, matrix: Any, place: str) -> Iterator[tuple[str, Any]]:
     filler = _Filler(place)
     unused, labels = list(axes), set()
     for picks in itertools.product(*axes.values()):
-        filler.values = {name: axes[name][pick] for name, pick in zip(axes, picks, strict=True)}
+        picked = dict(zip(axes, picks, strict=True))
+        filler.values = {name: axes[name][pick] for name, pick in picked.items()}
         filler.used.clear()
         filled = filler.fill(steps, 0)
         # A variable that only some choices mention makes no new combination for the others.
-        label = ",".join(
-            f"{n}={pick}" for n, pick in zip(axes, picks, strict=True) if n in filler.used
-        )
+        label = ",".join(f"{name}={pick}" for name, pick in picked.items() if name in filler.used)
         unused = [name for name in unused if name not in filler.used]
         if label not in labels:
             labels.add(label)
             yield label, filled
-    for name in unused:
+    if unused:
+        name = unused[0]
         raise ConfigError(
             f"matrix defines '{name}', but no step uses it. Write ${name} where it belongs.",
             where(name) or place,
@@ -79,6 +79,8 @@ def _label(value: Any, depth: int) -> str:
 
 
 class _Filler:
+    """Copies a config's steps with each variable replaced, and notes which it met."""
+
     def __init__(self, place: str) -> None:
         self.place = place
         self.values: dict[str, Any] = {}

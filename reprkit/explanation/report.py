@@ -29,9 +29,9 @@ class Explanation:
     def __repr__(self) -> str:
         lines = []
         for stage in self.stages:
-            rows = [tuple(map(_printable, row)) for row in _rows(stage)]
+            rows = [tuple(map(_visible, row)) for row in _rows(stage)]
             widths = [min(max((len(row[n]) for row in rows), default=0), 30) for n in (0, 1)]
-            title, *about = map(_printable, _heading(stage))
+            title, *about = map(_visible, _heading(stage))
             lines += [title, *(f"  {line}" for line in about)]
             lines += [f"    {a:{widths[0]}}  {b:{widths[1]}}  {c}".rstrip() for a, b, c in rows]
         return "\n".join(lines)
@@ -89,5 +89,6 @@ def _vector(value: Any) -> str:
     return " ".join(f"{x:.3g}" for x in value[:4]) + " …" if value.ndim else str(value)
 
 
-def _printable(text: str) -> str:
+def _visible(text: str) -> str:
+    """With every invisible character spelled out, as one may be why two words differ."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

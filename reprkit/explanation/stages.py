@@ -38,8 +38,9 @@ class Stage:
 def stages_of(steps: list[Step], batch: Batch[Any], prefix: str = "") -> list[Stage]:
     stages = []
     for address, step in numbered(steps, prefix):
-        for name, branch in step.branches.items() if isinstance(step, Union) else ():
-            stages += stages_of(branch, batch, f"{address}__{name}__")
+        if isinstance(step, Union):
+            for name, branch in step.branches.items():
+                stages += stages_of(branch, batch, f"{address}__{name}__")
         before, batch = batch, step.apply(batch)
         if batch is before and type(before) not in step.signature():
             continue  # a bridge that this input does not need

@@ -36,7 +36,7 @@ def steps(name: StepName = None) -> None:
     if name not in catalog:
         raise ConfigError(f"Unknown step '{name}'. {suggest(name, catalog)}")
     step = catalog[name]
-    print(f"{name}: {flow(step)}, from {' '.join(catalog.origin(name)).strip()}\n\n{about(step)}")
+    print(f"{name}: {_flow(step)}, from {' '.join(catalog.origin(name)).strip()}\n\n{_about(step)}")
     for key, parameter in step.schema().items():
         default = (
             "required" if parameter.required else json.dumps(parameter.write(parameter.default))
@@ -69,17 +69,17 @@ def schema() -> None:
     print(json.dumps(config_schema(), indent=1))
 
 
-def flow(step: type[Step]) -> str:
+def _flow(step: type[Step]) -> str:
     return ", ".join(f"{a.__name__} → {b.__name__}" for a, b in step.signature().items())
 
 
-def about(step: type[Step]) -> str:
+def _about(step: type[Step]) -> str:
     return inspect.cleandoc(step.__doc__ or "")
 
 
 def _row(name: str) -> tuple[str, str, str]:
     try:
         step = registry().steps[name]
-        return name, flow(step).replace(", ", "\n"), about(step).partition("\n")[0]
+        return name, _flow(step).replace(", ", "\n"), _about(step).partition("\n")[0]
     except PluginError as error:
         return name, "error", str(error)
