@@ -4,23 +4,27 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
 from reprkit.corpus.files import CorpusFile, Rows, suffix_of, take_lines
-from reprkit.corpus.formats.grid import (
-    HEAD_RECORDS,
-    Record,
-    filled,
-    find_header,
-    name_cells,
-    usual_width,
-)
+from reprkit.corpus.formats.grid import name_cells
+from reprkit.corpus.formats.header import find_header
 from reprkit.corpus.formats.quoting import split_records
+from reprkit.corpus.formats.records import HEAD_RECORDS, Record, filled, usual_width
 from reprkit.errors import InputError
 
 SEPARATORS = "\t,;|"
 ONE_COLUMN = "\ud800"  # a separator that no decoded text holds
 SAMPLE_SIZE = 1 << 16
 DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)  # Excel's own first line
+
+
+class _Evidence(NamedTuple):
+    """What a separator's header has in its favour, weightiest first."""
+
+    known_names: int
+    earliness: int
+    width: int
 
 
 def read_delimited(file: CorpusFile) -> Rows:
@@ -58,13 +62,13 @@ def _find_separator(file: CorpusFile, sample: list[str]) -> str:
     heads = {separator: sample_head(file, sample, separator) for separator in SEPARATORS}
     tabbed = (file.options.format or suffix_of(file.path)) in (".tsv", ".tab", ".rawtsv")
     headers = {
-        separator: (header.known, -header.position, len(head[header.position][1]))
+        separator: _Evidence(header.known, -header.position, len(head[header.position][1]))
         for separator, head in heads.items()
         if (header := find_header(head, file.options))
     }
     if headers:
         best = max(headers, key=headers.__getitem__)
-        return best if headers[best][2] > 1 or (tabbed and best == "\t") else ONE_COLUMN
+        return best if headers[best].width > 1 or (tabbed and best == "\t") else ONE_COLUMN
     shares = {separator: _regular_share(head) for separator, head in heads.items()}
     best = max(shares, key=shares.__getitem__)
     if tabbed and shares["\t"]:

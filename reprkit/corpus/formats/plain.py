@@ -7,8 +7,9 @@ from itertools import chain
 from reprkit.corpus.columns import fold
 from reprkit.corpus.files import CorpusFile, Rows, suffix_of
 from reprkit.corpus.formats.delimited import SEPARATORS, parse_delimited, sample_head, take_sample
-from reprkit.corpus.formats.grid import find_header, usual_width
+from reprkit.corpus.formats.header import find_header
 from reprkit.corpus.formats.json import parse_json
+from reprkit.corpus.formats.records import usual_width
 
 JSON_START = re.compile(r'\s*(\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]]|\{\s*"[^"\n]*"\s*:)')
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from reprkit.corpus.files import CorpusFile, take_lines
-from reprkit.corpus.formats.grid import Record
+from reprkit.corpus.formats.records import Record
 
 LOOKAHEAD = 1 << 20  # characters, from a TSV's first quote on, that show what its quotes mean
 MAX_CELL = 2**31 - 1

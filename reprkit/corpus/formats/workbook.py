@@ -6,7 +6,9 @@ from typing import Any
 from reprkit.corpus.cells import cell_text
 from reprkit.corpus.columns import fold
 from reprkit.corpus.files import CorpusFile, Rows
-from reprkit.corpus.formats.grid import Record, find_header, head_of, name_cells
+from reprkit.corpus.formats.grid import name_cells
+from reprkit.corpus.formats.header import find_header
+from reprkit.corpus.formats.records import Record, head_of
 
 
 def read_workbook(file: CorpusFile) -> Rows:
