@@ -1,9 +1,21 @@
-"""Which representation suits a corpus: shared folds, a task that scores them, and a report."""
+"""Which representation suits a corpus: shared folds, a task that scores them, and a report.
+
+`compare` is in compare_corpus.py; `run`, in run_file.py, calls it for an experiment file. The data
+flows through these, in order:
+
+    inputs/            the representations, the task and the documents
+    folds.py           which documents are learned from, and which are scored
+    encoding/          each fold's matrices
+    tasks/             their scores
+    trials/            all that for each representation and fold: in parallel, and resumably
+    results/           the ranking
+    output_folder.py   the files, among them the page from report/
+"""
 
 from reprkit.discovery import hookimpl
-from reprkit.experiments.comparing import compare
-from reprkit.experiments.comparison import Comparison, Comparisons
-from reprkit.experiments.experiment import run
+from reprkit.experiments.compare_corpus import compare
+from reprkit.experiments.results.comparison import Comparison, Comparisons
+from reprkit.experiments.run_file import run
 from reprkit.experiments.tasks import (
     Classification,
     Clustering,

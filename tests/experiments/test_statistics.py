@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reprkit.experiments.statistics import estimate, holm, tune
+from reprkit.experiments.results.statistics import estimate, holm, tune
 
 GAPS = np.array([0.02, 0.01, 0.03, -0.01, 0.025])
 

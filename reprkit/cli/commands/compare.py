@@ -13,8 +13,8 @@ from reprkit.cli.app import app
 from reprkit.cli.commands.encode import Scheduler
 from reprkit.cli.options import Threads, reads_corpus
 from reprkit.corpus import CorpusStream
-from reprkit.experiments.comparing import Numbers
-from reprkit.experiments.experiment import Experiment
+from reprkit.experiments.compare_corpus import Numbers
+from reprkit.experiments.run_file import Experiment
 from reprkit.running import connect
 
 Output = Annotated[

@@ -6,9 +6,9 @@ from typing import Any
 import jinja2
 import yaml
 
-from reprkit.experiments.comparison import Comparison, p_value
 from reprkit.experiments.fingerprints import versions
 from reprkit.experiments.report import charts, insights
+from reprkit.experiments.results.comparison import Comparison, p_value
 
 
 def render(result: Comparison) -> str:

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from reprkit.arrays import Array
-from reprkit.experiments.comparison import Comparison
-from reprkit.experiments.ranking import Entry
+from reprkit.experiments.results.comparison import Comparison
+from reprkit.experiments.results.ranking import Entry
 
 BEST, CLOSE, BEHIND, TEST, INK = "#0b6e4f", "#4fa98a", "#98a2b0", "#c8551b", "#39424e"
 COLOURS = (

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reprkit.arrays import Array
-from reprkit.experiments.comparison import Comparison
-from reprkit.experiments.plan import Plan
-from reprkit.experiments.ranking import Entry
+from reprkit.experiments.folds import Plan
+from reprkit.experiments.results.comparison import Comparison
+from reprkit.experiments.results.ranking import Entry
 from reprkit.experiments.tasks import Classification, Neighbors
 from reprkit.experiments.tasks.classification import predictions
 from reprkit.experiments.tasks.classifiers import rescaled

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from reprkit.arrays import Array, Ints
-from reprkit.experiments.plan import Plan
+from reprkit.experiments.folds import Plan
 from reprkit.experiments.tasks.classifiers import CLASSIFIERS
 from reprkit.experiments.tasks.task import Scores, Task, Trial
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from reprkit.arrays import Array
 from reprkit.corpus import Corpus
-from reprkit.experiments.plan import Plan, cross_validate
+from reprkit.experiments.folds import Plan, cross_validate
 from reprkit.experiments.tasks.similarity import nearest
 from reprkit.experiments.tasks.task import Scores, Task, Trial
 from reprkit.steps import Range

@@ -8,9 +8,13 @@ from reprkit.arrays import Array
 from reprkit.batches import Matrix, Tokens
 from reprkit.corpus import Corpus, CorpusStream
 from reprkit.errors import InputError
-from reprkit.experiments.plan import Fold, Plan
-from reprkit.experiments.stages import Stage
-from reprkit.experiments.tasks.collection import read_judgements, read_queries, with_document_ids
+from reprkit.experiments.encoding.stage_graph import Stage
+from reprkit.experiments.folds import Fold, Plan
+from reprkit.experiments.tasks.retrieval_files import (
+    read_judgements,
+    read_queries,
+    with_document_ids,
+)
 from reprkit.experiments.tasks.similarity import products, unit_rows
 from reprkit.experiments.tasks.task import Scores, Task, Trial
 from reprkit.steps import Union

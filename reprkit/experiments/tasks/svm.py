@@ -14,7 +14,7 @@ import numpy as np
 
 from reprkit.arrays import Array, Flags, Ids, Ints
 from reprkit.compiled import kernel, prefetch
-from reprkit.experiments.tasks.lanes import LANES, add_scaled, load, store, zeros
+from reprkit.experiments.tasks.svm_lanes import LANES, add_scaled, load, store, zeros
 
 TOLERANCE = 0.02  # on the duality gap, as a share of the objective
 MOST_PASSES = 200

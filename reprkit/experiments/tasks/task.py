@@ -6,10 +6,10 @@ from typing import Any, ClassVar, NamedTuple
 from reprkit.arrays import Array
 from reprkit.batches import Matrix
 from reprkit.corpus import Corpus, CorpusStream
+from reprkit.experiments.encoding.shared_stages import FoldEncoder
+from reprkit.experiments.encoding.stage_graph import Stage
 from reprkit.experiments.fields import read_fields
-from reprkit.experiments.plan import Fold, Plan, cross_validate
-from reprkit.experiments.stages import Stage
-from reprkit.experiments.workbench import FoldEncoder
+from reprkit.experiments.folds import Fold, Plan, cross_validate
 from reprkit.steps import Parameter
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from reprkit.batches import Batch
-from reprkit.experiments.plan import Fold, Plan
-from reprkit.experiments.stages import TEXTS, Stage, stages_of, worth_keeping
+from reprkit.experiments.encoding.stage_graph import TEXTS, Stage, stages_of, worth_keeping
+from reprkit.experiments.folds import Fold, Plan
 from reprkit.running import Shard, Shards, cut, fit_chain, shard_size_for
 from reprkit.steps import Step, Union
 
@@ -16,7 +16,7 @@ SHARD_SIZE = 1 << 23
 Batches = dict[int, Batch[Any]]
 
 
-class Workbench:
+class SharedStages:
     """The corpus in shards, and the stages that learn nothing, which all folds and threads share.
 
     It is told the families of chains up front, and keeps a stage only until its last use.
@@ -103,7 +103,7 @@ class Workbench:
 class FoldEncoder:
     """Takes one fold through a family of chains. Steps learn from the fold's `fit` parts alone."""
 
-    def __init__(self, bench: Workbench, fold: Fold) -> None:
+    def __init__(self, bench: SharedStages, fold: Fold) -> None:
         self.bench = bench
         self.fit, self.held = bench.numbers(fold.fit), bench.numbers(fold.held)
         self._keep: set[Stage] = set()

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from reprkit.arrays import Array
-from reprkit.experiments.plan import Fold, Plan
-from reprkit.experiments.statistics import ALPHA, Estimate, estimate, holm, tune
+from reprkit.experiments.folds import Fold, Plan
+from reprkit.experiments.results.statistics import ALPHA, Estimate, estimate, holm, tune
 from reprkit.experiments.tasks import Scores, Task
-from reprkit.experiments.trials import Outcome
+from reprkit.experiments.trials.scheduling import Outcome
 
 COSTS = ("features", "density", "bytes_per_document", "unknown_rate", "seconds")
 

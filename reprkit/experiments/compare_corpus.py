@@ -9,14 +9,14 @@ from reprkit.batches import Texts
 from reprkit.corpus import Corpus, CorpusStream, open_corpus
 from reprkit.corpus.cells import category, cell_text
 from reprkit.errors import ConfigError, InputError, ReprkitError, suggest
-from reprkit.experiments.candidates import read_candidates, read_task
-from reprkit.experiments.comparison import Comparison
+from reprkit.experiments.encoding.stage_graph import last_stage
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.fingerprints import paths_in
-from reprkit.experiments.folder import Folder
-from reprkit.experiments.ranking import rank
-from reprkit.experiments.stages import last_stage
-from reprkit.experiments.trials import run_trials
+from reprkit.experiments.inputs.candidates import read_candidates, read_task
+from reprkit.experiments.output_folder import OutputFolder
+from reprkit.experiments.results.comparison import Comparison
+from reprkit.experiments.results.ranking import rank
+from reprkit.experiments.trials.scheduling import run_trials
 from reprkit.located import where
 from reprkit.running import Shard, cut
 from reprkit.steps import Range, walk
@@ -67,7 +67,9 @@ def compare(
     named = configs if isinstance(configs, list | tuple) else [configs]
     inputs = paths_in([user.parameters for user in users])
     inputs += [Path(config) for config in named if isinstance(config, str | os.PathLike)]
-    folder = None if output is None else Folder(output, inputs + (stream.paths if stream else []))
+    folder = (
+        None if output is None else OutputFolder(output, inputs + (stream.paths if stream else []))
+    )
 
     plan = scorer.plan(documents, **numbers)
     ends = {name: last_stage(chain) for name, chain in chains.items()}

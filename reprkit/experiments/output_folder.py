@@ -10,14 +10,14 @@ from pathlib import Path
 import yaml
 
 from reprkit.errors import ModelError, ReprkitError
-from reprkit.experiments.comparison import Comparison
+from reprkit.experiments.results.comparison import Comparison
 from reprkit.files import atomic_write
 from reprkit.outputs import refuse_inputs, spreadsheet_text
 
 FILES = ("results.json", "results.csv", "report.html", "winner.reprkit", "winner.yaml")
 
 
-class Folder:
+class OutputFolder:
     """Making one checks the path, so that a mistake shows before the work."""
 
     def __init__(self, path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:

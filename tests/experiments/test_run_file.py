@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from reprkit import ConfigError
 from reprkit.cli import app
 from reprkit.experiments import compare, run
-from reprkit.experiments.candidates import read_candidates
+from reprkit.experiments.inputs.candidates import read_candidates
 
 
 def test_a_file_holds_corpora_sweeps_a_task_and_a_seed(topics_file, tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reprkit import Corpus, InputError
-from reprkit.experiments.plan import cross_validate
+from reprkit.experiments.folds import cross_validate
 
 
 def test_folds_are_stratified_and_follow_the_seed(topics):

@@ -24,10 +24,10 @@ from reprkit import (
     read_corpus,
 )
 from reprkit.experiments import Scores, Task, compare
-from reprkit.experiments.folder import Folder
-from reprkit.experiments.plan import cross_validate
-from reprkit.experiments.stages import families, last_stage
-from reprkit.experiments.workbench import FoldEncoder, Workbench
+from reprkit.experiments.encoding.shared_stages import FoldEncoder, SharedStages
+from reprkit.experiments.encoding.stage_graph import families, last_stage
+from reprkit.experiments.folds import cross_validate
+from reprkit.experiments.output_folder import OutputFolder
 
 UNION = {
     "words": ["count", "tfidf", "class_entropy"],
@@ -61,7 +61,7 @@ def spies():
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr(Folder, "write", lambda *_: None)
+    monkeypatch.setattr(OutputFolder, "write", lambda *_: None)
 
 
 def test_scores_equal_scikit_learns_on_the_same_folds(topics_file):
@@ -87,7 +87,7 @@ def test_scores_equal_scikit_learns_on_the_same_folds(topics_file):
 def test_a_fold_is_encoded_as_a_pipeline_would(topics, steps):
     plan, pipeline = compare(topics, "count").plan, Pipeline({"steps": steps})
     end = last_stage(pipeline.steps)
-    _, held = FoldEncoder(Workbench(plan, families({"x": end})), plan.folds[2]).encode(end)
+    _, held = FoldEncoder(SharedStages(plan, families({"x": end})), plan.folds[2]).encode(end)
     fit_rows, held_rows = map(plan.rows, plan.folds[2])
     pipeline.fit([plan.texts[r] for r in fit_rows], [plan.labels[r] for r in fit_rows])
     assert (pipeline.transform([plan.texts[r] for r in held_rows]) != held.values).nnz == 0
@@ -310,7 +310,7 @@ def test_shards_are_small_only_where_a_step_that_learns_nothing_asks(topics):
 
     def largest(plan, steps):
         ends = {"x": last_stage(Pipeline({"steps": steps}).steps)}
-        return max(shard.batch.lengths.sum() for shard in Workbench(plan, families(ends)).shards)
+        return max(shard.batch.lengths.sum() for shard in SharedStages(plan, families(ends)).shards)
 
     assert largest(cross_validate(topics, 2, 0), [Hungry(), "count"]) < 600
     topics.texts[:] = [text * 400 for text in topics.texts]

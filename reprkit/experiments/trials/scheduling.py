@@ -13,11 +13,11 @@ import numpy as np
 
 from reprkit.batches import Matrix
 from reprkit.errors import ReprkitError, import_extra
+from reprkit.experiments.encoding.shared_stages import FoldEncoder, SharedStages
+from reprkit.experiments.encoding.stage_graph import TEXTS, Stage, families, stages_of
 from reprkit.experiments.fingerprints import digest, environment, fingerprint, outside_reads
-from reprkit.experiments.plan import Fold, Plan
-from reprkit.experiments.stages import TEXTS, Stage, families, stages_of
+from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks import Task, Trial
-from reprkit.experiments.workbench import FoldEncoder, Workbench
 from reprkit.files import atomic_write
 from reprkit.running import Workers
 from reprkit.threads import in_threads
@@ -73,7 +73,7 @@ def run_trials(
             if path := page(name, fold):
                 with contextlib.suppress(OSError, ValueError):
                     record(name, fold, json.loads(path.read_bytes()), save=False)
-    bench = Workbench(plan, families(ends))
+    bench = SharedStages(plan, families(ends))
     jobs = [
         Job(task, fold, number, names)
         for number, family in enumerate(bench.families)
@@ -87,7 +87,7 @@ def run_trials(
     return outcomes
 
 
-def _in_threads(bench: Workbench, jobs: list[Job], record: Any, threads: int | None) -> None:
+def _in_threads(bench: SharedStages, jobs: list[Job], record: Any, threads: int | None) -> None:
     from threadpoolctl import threadpool_limits
 
     def work(job: Job) -> None:
@@ -104,7 +104,7 @@ def _in_threads(bench: Workbench, jobs: list[Job], record: Any, threads: int | N
             stopped.set()
 
 
-def _on_cluster(bench: Workbench, jobs: list[Job], record: Any, client: Any) -> None:
+def _on_cluster(bench: SharedStages, jobs: list[Job], record: Any, client: Any) -> None:
     ends = (end for family in bench.families for end in family.values())
     workers = Workers(client, [stage.step for stage in stages_of(ends) - {TEXTS}])
     # Each worker unpacks one workbench, and with it keeps the stages that the folds share.
@@ -118,11 +118,11 @@ def _on_cluster(bench: Workbench, jobs: list[Job], record: Any, client: Any) -> 
         client.cancel(list(futures))
 
 
-def _all_outcomes(bench: Workbench, job: Job) -> list[tuple[str, Outcome]]:
+def _all_outcomes(bench: SharedStages, job: Job) -> list[tuple[str, Outcome]]:
     return list(_outcomes(bench, job))
 
 
-def _outcomes(bench: Workbench, job: Job) -> Iterator[tuple[str, Outcome]]:
+def _outcomes(bench: SharedStages, job: Job) -> Iterator[tuple[str, Outcome]]:
     ends = [bench.families[job.family][name] for name in job.names]
     encoder = FoldEncoder(bench, job.fold)
     with bench.working_on(job.family):

@@ -7,8 +7,8 @@ from typing import Any
 
 from reprkit.errors import ReprkitError, suggest
 from reprkit.experiments.fingerprints import versions
-from reprkit.experiments.plan import Plan
-from reprkit.experiments.ranking import Entry
+from reprkit.experiments.folds import Plan
+from reprkit.experiments.results.ranking import Entry
 from reprkit.experiments.tasks import Task
 from reprkit.pipeline import Pipeline
 from reprkit.steps import Step, Union

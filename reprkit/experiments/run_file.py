@@ -9,10 +9,10 @@ from reprkit.config import ConfigSource, load_config
 from reprkit.config.source import load_plugins
 from reprkit.corpus import open_corpus
 from reprkit.errors import ConfigError, InputError, suggest
-from reprkit.experiments import docstrings
-from reprkit.experiments.comparing import Numbers, compare
-from reprkit.experiments.comparison import Comparison, Comparisons
+from reprkit.experiments.compare_corpus import Numbers, compare
 from reprkit.experiments.fields import read_fields
+from reprkit.experiments.inputs import demo_corpus
+from reprkit.experiments.results.comparison import Comparison, Comparisons
 from reprkit.located import is_null, where
 
 _PASSED_ON = ("representations", "task", "metric")
@@ -99,8 +99,8 @@ def run(
 
 
 def _corpus(entry: Any, place: str) -> tuple[str, Any]:
-    if entry == docstrings.NAME:
-        return docstrings.NAME, docstrings.read_docstrings()
+    if entry == demo_corpus.NAME:
+        return demo_corpus.NAME, demo_corpus.read_docstrings()
     keys = read_fields(_CorpusKeys, entry if isinstance(entry, Mapping) else {"path": entry}, place)
     path, name = keys.pop("path"), keys.pop("name")
     try:

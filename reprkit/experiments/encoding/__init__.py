@@ -1,0 +1,1 @@
+"""Encodes the folds under many chains, computing nothing twice."""

@@ -1,0 +1,1 @@
+"""What a comparison is given: the representations, the task and the documents."""
