@@ -1,28 +1,31 @@
 """A comparison from start to end."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from reprkit.batches import Texts
-from reprkit.corpus import Corpus, CorpusStream, open_corpus
-from reprkit.corpus.cells import category, cell_text
-from reprkit.errors import ConfigError, InputError, ReprkitError, suggest
+from reprkit.corpus import CorpusStream, open_corpus
+from reprkit.errors import ConfigError, ReprkitError, suggest
 from reprkit.experiments.encoding.stage_graph import last_stage
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.fingerprints import paths_in
+from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.inputs.candidates import read_candidates, read_task
+from reprkit.experiments.inputs.documents import read_documents
 from reprkit.experiments.output_folder import OutputFolder
 from reprkit.experiments.results.comparison import Comparison
 from reprkit.experiments.results.ranking import rank
-from reprkit.experiments.trials.scheduling import run_trials
+from reprkit.experiments.tasks import Task
+from reprkit.experiments.trials.journal import Journal
+from reprkit.experiments.trials.outcome import Outcome
+from reprkit.experiments.trials.scheduling import Progress, run_trials
 from reprkit.located import where
-from reprkit.running import Shard, cut
-from reprkit.steps import Range, walk
+from reprkit.steps import Range, Step, walk
 
 
 class Numbers:
+    """The numeric options, with their ranges and defaults."""
+
     folds: Annotated[int, Range(2, 100)] = 5
     seed: Annotated[int, Range(0, 2**32 - 1)] = 0
 
@@ -40,7 +43,7 @@ def compare(
     name: str | None = None,
     threads: int | None = None,
     client: Any = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Rank representations of a corpus by cross-validation.
 
@@ -56,30 +59,19 @@ def compare(
         corpus = open_corpus(corpus)
     stream = corpus if isinstance(corpus, CorpusStream) else None
     given = None if task is None else read_task(task)
-    documents = _in_memory(given[1].source(stream) if given and stream else corpus, labels)
+    documents = read_documents(given[1].source(stream) if given and stream else corpus, labels)
     default = "classification" if any(documents.labels or ()) else "neighbors"
     task_name, scorer = given or read_task(default)
-    if metric is not None and metric not in scorer.metrics:
-        cause = f"{task_name} has no metric '{metric}'. {suggest(metric, scorer.metrics)}"
-        raise ConfigError(cause, where(metric))
-    metric = str(metric or next(iter(scorer.metrics)))
-    users: list[Any] = [scorer, *(step for chain in chains.values() for step in walk(chain))]
-    named = configs if isinstance(configs, list | tuple) else [configs]
-    inputs = paths_in([user.parameters for user in users])
-    inputs += [Path(config) for config in named if isinstance(config, str | os.PathLike)]
-    folder = (
-        None if output is None else OutputFolder(output, inputs + (stream.paths if stream else []))
-    )
+    metric = _ranking_metric(metric, task_name, scorer)
+    inputs = _input_files(stream, configs, chains, scorer)
+    folder = None if output is None else OutputFolder(output, inputs)
 
     plan = scorer.plan(documents, **numbers)
     ends = {name: last_stage(chain) for name, chain in chains.items()}
-    journal = folder.journal if folder else None
+    journal = Journal(folder.journal, plan, scorer, ends) if folder else None
     outcomes = run_trials(plan, scorer, ends, journal, threads, client, progress)
-    for candidate in ends:
-        trials = (outcomes[candidate][fold] for fold in plan.folds)  # the test part has no say
-        if error := next((outcome["error"] for outcome in trials if "error" in outcome), None):
-            failed[candidate] = error
-            del outcomes[candidate]
+    failed |= _failures(plan, outcomes)
+    outcomes = {name: trials for name, trials in outcomes.items() if name not in failed}
     if not outcomes:
         reasons = "".join(f"\n  {candidate}: {why}" for candidate, why in failed.items())
         raise ReprkitError(f"No representation could be scored.{reasons}")
@@ -92,27 +84,29 @@ def compare(
     return result
 
 
-def _in_memory(source: Any, labels: Any) -> Corpus:
-    """A corpus whose texts are checked, and whose columns are spelt as a file's would be."""
-    if isinstance(source, CorpusStream):
-        source = Corpus.concat(list(source.parts(1 << 62)))
-        if labels is None:
-            return source  # type: ignore[no-any-return]
-    whole = Shard.concat(cut(source, labels))
-    if not isinstance(whole.batch, Texts):
-        raise InputError("A comparison needs texts, not lists of tokens. Join each with spaces.")
-    known = source if isinstance(source, Corpus) else Corpus(list(whole.batch))
-    if len(known.ids) != len(known):
-        raise InputError(f"Give an id for each of the {len(known):,} texts.")
-    columns = (_column(cells, len(known)) for cells in (whole.labels, known.splits, known.groups))
-    return Corpus(list(known.texts), [cell_text(id) or "" for id in known.ids], *columns)
+def _ranking_metric(metric: str | None, task_name: str, task: Task) -> str:
+    if metric is not None and metric not in task.metrics:
+        cause = f"{task_name} has no metric '{metric}'. {suggest(metric, task.metrics)}"
+        raise ConfigError(cause, where(metric))
+    return str(metric or next(iter(task.metrics)))
 
 
-def _column(cells: Any, count: int) -> list[str | None] | None:
-    """A list, array or Series, read as labels are. An empty or missing cell is None."""
-    if cells is None:
-        return None
-    if len(cells) != count:
-        raise InputError(f"Give splits and groups for each of the {count:,} texts.")
-    values = Shard.concat(cut([""] * count, cells)).labels or ()
-    return [category(cell_text(value) or "") for value in values]
+def _input_files(
+    stream: CorpusStream | None, configs: Any, chains: dict[str, list[Step]], task: Task
+) -> list[Path]:
+    """The files that the output must not replace."""
+    steps = [step for chain in chains.values() for step in walk(chain)]
+    paths = paths_in([task.parameters, *(step.parameters for step in steps)])
+    named = configs if isinstance(configs, list | tuple) else [configs]
+    paths += [Path(config) for config in named if isinstance(config, str | os.PathLike)]
+    return paths + (stream.paths if stream else [])
+
+
+def _failures(plan: Plan, outcomes: dict[str, dict[Fold, Outcome]]) -> dict[str, str]:
+    """The first error of each representation that failed on a fold. The test part has no say."""
+    failures: dict[str, str] = {}
+    for name, trials in outcomes.items():
+        for fold in plan.folds:
+            if error := trials[fold].get("error"):
+                failures.setdefault(name, error)
+    return failures

@@ -80,10 +80,11 @@ def cross_validate(corpus: Corpus, folds: int, seed: int, needs_labels: bool = T
     in_test = _test_flags(corpus, notes)
     groups, training = _groups(corpus), np.flatnonzero(~in_test)
     strata = [(corpus.labels[row] or "") if corpus.labels else "" for row in training]
-    if len(training) < FEWEST_DOCUMENTS or (count := len(set(groups[training]))) < 2:
+    count = len(set(groups[training]))
+    if len(training) < FEWEST_DOCUMENTS or count < 2:
         raise InputError(
             f"A comparison needs at least {FEWEST_DOCUMENTS} training documents, in at least two "
-            f"groups of distinct texts. There are {len(training)}, in {len(set(groups[training]))}."
+            f"groups of distinct texts. There are {len(training)}, in {count}."
         )
     if count < folds:
         notes.append(
@@ -177,7 +178,7 @@ def _deal(groups: Array, strata: Sequence[str], folds: int, seed: int) -> Ints:
     sizes, dealt = [0] * folds, np.empty(len(groups), np.int64)
     for rows in sorted(shuffled, key=len, reverse=True):
         crowds = map(sum, zip(*(filled[strata[row]] for row in rows), strict=True))
-        fold = min(zip(crowds, sizes, range(folds), strict=True))[2]
+        _, _, fold = min(zip(crowds, sizes, range(folds), strict=True))
         sizes[fold] += len(rows)
         for row in rows:
             dealt[row] = fold
@@ -207,4 +208,5 @@ def _check_classes(corpus: Corpus, training: Sequence[str], folds: int, notes: l
 
 def _some(labels: Iterable[str]) -> str:
     names = [repr(label[:40]) for label in sorted(labels)]
-    return ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+    shown = ", ".join(names[:5])
+    return shown if len(names) <= 5 else f"{shown} and {len(names) - 5} more"

@@ -1,7 +1,7 @@
 """A comparison that is written down as a file."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,20 @@ from reprkit.experiments.compare_corpus import Numbers, compare
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.inputs import demo_corpus
 from reprkit.experiments.results.comparison import Comparison, Comparisons
+from reprkit.experiments.trials.scheduling import Progress
 from reprkit.located import is_null, where
 
-_PASSED_ON = ("representations", "task", "metric")
-_KEYS = ("corpus", "corpora", *_PASSED_ON, "folds", "seed", "output", "plugins")
+_KEYS = (
+    "corpus",
+    "corpora",
+    "representations",
+    "task",
+    "metric",
+    "folds",
+    "seed",
+    "output",
+    "plugins",
+)
 
 
 class _Settings(Numbers):
@@ -53,10 +63,14 @@ class Experiment:
             raise ConfigError(f"unknown key '{key}'. {suggest(key, _KEYS)}", where(key) or place)
         load_plugins(content, place)
         given = {key: value for key, value in content.items() if not is_null(value)}
-        self.passed_on = [given.get(key) for key in _PASSED_ON]
         numbers = {key: given[key] for key in ("folds", "seed", "output") if key in given}
         self.settings = read_fields(_Settings, numbers, place)
         self.output: Path | None = self.settings.pop("output")
+        self.settings |= {
+            "configs": given.get("representations"),
+            "task": given.get("task"),
+            "metric": given.get("metric"),
+        }
         self.several = "corpora" in content
         listed = content["corpora"] if self.several else [content["corpus"]]
         if not isinstance(listed, list | tuple) or not listed:
@@ -70,9 +84,8 @@ class Experiment:
 
     def compare(self, name: str, output: Any, **options: Any) -> Comparison:
         """The comparison on one of the corpora."""
-        configs, task, metric = self.passed_on
-        options |= {"task": task, "metric": metric, "output": self.folder(name, output)}
-        return compare(self.corpora[name], configs, name=name, **self.settings, **options)
+        folder = self.folder(name, output)
+        return compare(self.corpora[name], name=name, output=folder, **self.settings, **options)
 
     def folder(self, name: str, output: Any) -> Path | None:
         """Each of several corpora gets a folder of its own."""
@@ -86,7 +99,7 @@ def run(
     output: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     client: Any = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Comparison | Comparisons:
     """Run an experiment: a YAML path, a bundled name such as `demo`, or the same content as a dict.
 

@@ -24,7 +24,8 @@ from reprkit import (
     read_corpus,
 )
 from reprkit.experiments import Scores, Task, compare
-from reprkit.experiments.encoding.shared_stages import FoldEncoder, SharedStages
+from reprkit.experiments.encoding.fold_encoder import FoldEncoder
+from reprkit.experiments.encoding.shared_stages import SharedStages
 from reprkit.experiments.encoding.stage_graph import families, last_stage
 from reprkit.experiments.folds import cross_validate
 from reprkit.experiments.output_folder import OutputFolder

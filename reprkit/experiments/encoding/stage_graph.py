@@ -1,10 +1,13 @@
 """Chains merged into one graph, so that what they have in common is computed once."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from reprkit.batches import Batch
 from reprkit.experiments.fingerprints import digest, fingerprint
+from reprkit.running import Shard, Shards, fit_chain
 from reprkit.steps import Step, Union
 
 
@@ -24,8 +27,19 @@ class Stage:
             yield from stage.lineage()
         yield self
 
+    def fit(self, training: list[Shard]) -> Step:
+        """A fitted copy of the step. A union only joins here: its branches are stages too."""
+        if isinstance(self.step, Union):
+            return self.step.unfitted()
+        return fit_chain([self.step], Shards(training))[0][0]
+
 
 TEXTS = Stage("texts")
+
+
+def apply_step(step: Step, inputs: list[Batch[Any]]) -> Batch[Any]:
+    """The output of a stage's fitted step, given a batch from each of the stage's inputs."""
+    return step.combine(inputs) if isinstance(step, Union) else step.apply(*inputs)
 
 
 def last_stage(chain: Sequence[Step], stage: Stage = TEXTS) -> Stage:
@@ -60,15 +74,13 @@ def stages_of(ends: Iterable[Stage]) -> set[Stage]:
     return {stage for end in ends for stage in end.lineage()}
 
 
-def worth_keeping(ends: Iterable[Stage], learned: bool) -> set[Stage]:
+def worth_keeping(ends: Iterable[Stage], *, learned: bool) -> set[Stage]:
     """The stages that are read more than once: by several others, or in every fold."""
     ends = list(ends)
-    readers: dict[Stage, list[Stage | None]] = {end: [None] for end in ends}
-    for stage in stages_of(ends):
-        for before in stage.inputs:
-            readers.setdefault(before, []).append(stage)
-    return {
-        stage
-        for stage, (first, *others) in readers.items()
-        if stage.learned == learned and (others or first is None or first.learned != learned)
-    }
+    stages = stages_of(ends)
+    readers = Counter(before for stage in stages for before in stage.inputs)
+    # The task reads an end. A stage that learns reads its inputs again in each fold.
+    reread = {stage for stage, count in readers.items() if count > 1} | set(ends)
+    for stage in stages:
+        reread.update(before for before in stage.inputs if before.learned != stage.learned)
+    return {stage for stage in reread if stage.learned == learned}

@@ -27,7 +27,8 @@ def read_candidates(configs: Any) -> Candidates:
     for wanted, chain in _chains(DEFAULT_SET if configs is None else configs, ()):
         name, number = wanted, 1
         while name in found.chains or name in found.unfit:
-            name = f"{wanted}#{(number := number + 1)}"
+            number += 1
+            name = f"{wanted}#{number}"
         kind = output_type(chain)
         try:
             found.chains[name] = chain + build_chain([], arriving=kind, goal=Matrix)

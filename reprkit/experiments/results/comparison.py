@@ -123,7 +123,10 @@ class Comparison:
         """A flat dict per representation, with keys such as `cv_accuracy`."""
         rows = [_flat(entry.to_json()) for entry in self.entries]
         rows += [{"name": name, "error": why} for name, why in self.failed.items()]
-        columns = [*rows[len(self.entries) - 1], *["error"] * bool(self.failed)]
+        # The best one trails nobody, so only the last is sure to have every column.
+        columns = list(rows[len(self.entries) - 1])
+        if self.failed:
+            columns.append("error")
         return [{column: row.get(column) for column in columns} for row in rows]
 
     def to_pandas(self) -> Any:

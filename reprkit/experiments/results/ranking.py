@@ -10,9 +10,7 @@ from reprkit.arrays import Array
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.results.statistics import ALPHA, Estimate, estimate, holm, tune
 from reprkit.experiments.tasks import Scores, Task
-from reprkit.experiments.trials.scheduling import Outcome
-
-COSTS = ("features", "density", "bytes_per_document", "unknown_rate", "seconds")
+from reprkit.experiments.trials.outcome import COSTS, Outcome
 
 
 @dataclass(repr=False)
@@ -59,48 +57,75 @@ def rank(
     plan: Plan, task: Task, metric: str, outcomes: Mapping[str, Mapping[Fold, Outcome]]
 ) -> list[Entry]:
     """Best first, by cross-validation alone. A tie goes to the one that was named first."""
-    held = [len(plan.rows(fold.held)) for fold in plan.folds]
-    # With one fold, the samples are its queries, which are independent.
-    overlap, grain = (1 / (len(held) - 1), 1 / max(held)) if len(held) > 1 else (0, 0)
-    folds = [
-        task.rescore(
-            {n: Scores(o[fold]["scores"], o[fold]["details"]) for n, o in outcomes.items()}
-        )
-        for fold in plan.folds
+    folds = []
+    for fold in plan.folds:
+        trials = {name: own[fold] for name, own in outcomes.items()}
+        scores = {name: Scores(t["scores"], t["details"]) for name, t in trials.items()}
+        folds.append(task.rescore(scores))
+    entries = [
+        _entry(name, plan, task, metric, [fold[name] for fold in folds], outcomes[name])
+        for name in outcomes
     ]
-
-    def entry(name: str) -> Entry:
-        scores = np.concatenate([fold[name].values for fold in folds], axis=1)
-        counts = [len(fold[name].values[0]) for fold in folds]
-        weights = np.repeat(np.divide(held, counts), counts)  # the documents behind each sample
-        best, choices = tune(scores[:, :, list(task.metrics).index(metric)] * weights)
-        chosen, details = scores[choices, np.arange(len(choices))], [f[name].details for f in folds]
-        pooled = task.pool(plan, details, choices) or np.average(chosen, axis=0, weights=weights)
-        samples = dict(zip(task.metrics, chosen.T, strict=True))
-        cv = {
-            key: estimate(samples[key], overlap, grain, mean)
-            for key, mean in zip(task.metrics, pooled, strict=True)
-        }
-        test, tested = None, outcomes[name][plan.test] if plan.test else {}
-        if "scores" in tested:
-            means = np.mean(tested["scores"][best], axis=0).tolist()
-            test = dict(zip(task.metrics, means, strict=True))
-        trials = [outcomes[name][fold] for fold in plan.folds]
-        return Entry(
-            name, samples, cv, test, tested.get("error"), task.settings[best], _costs(trials),
-            trials[0]["example"], details, choices,
-        )  # fmt: skip
-
-    def behind_best(other: Entry) -> Estimate:
-        lead = best.cv[metric].mean - other.cv[metric].mean
-        return estimate(best.samples[metric] - other.samples[metric], overlap, grain, lead)
-
-    best, *others = sorted(map(entry, outcomes), key=lambda e: -round(e.cv[metric].mean, 12))
+    entries.sort(key=lambda entry: -round(entry.cv[metric].mean, 12))
     if task.has_winner:
-        gaps = list(map(behind_best, others))
+        best, *others = entries
+        gaps = [_gap(plan, metric, best, other) for other in others]
         for other, gap, p in zip(others, gaps, holm([gap.p for gap in gaps]), strict=True):
             other.behind = gap._replace(p=p)
-    return [best, *others]
+    return entries
+
+
+def _entry(
+    name: str,
+    plan: Plan,
+    task: Task,
+    metric: str,
+    folds: Sequence[Scores],
+    outcomes: Mapping[Fold, Outcome],
+) -> Entry:
+    scores = np.concatenate([fold.values for fold in folds], axis=1)  # by setting, sample, metric
+    counts = [len(fold.values[0]) for fold in folds]
+    weights = np.repeat(np.divide(_held_sizes(plan), counts), counts)  # documents for each sample
+    best, choices = tune(scores[:, :, list(task.metrics).index(metric)] * weights)
+    chosen = scores[choices, np.arange(len(choices))]
+    details = [fold.details for fold in folds]
+    pooled = task.pool(plan, details, choices) or np.average(chosen, axis=0, weights=weights)
+    samples = dict(zip(task.metrics, chosen.T, strict=True))
+    means = dict(zip(task.metrics, pooled, strict=True))
+
+    test, tested = None, outcomes[plan.test] if plan.test else {}
+    if "scores" in tested:
+        test_means = np.mean(tested["scores"][best], axis=0).tolist()
+        test = dict(zip(task.metrics, test_means, strict=True))
+    trials = [outcomes[fold] for fold in plan.folds]
+    return Entry(
+        name=name,
+        samples=samples,
+        cv={key: _estimate(plan, samples[key], means[key]) for key in task.metrics},
+        test=test,
+        test_error=tested.get("error"),
+        setting=task.settings[best],
+        costs=_costs(trials),
+        example=trials[0]["example"],
+        details=details,
+        choices=choices,
+    )
+
+
+def _gap(plan: Plan, metric: str, best: Entry, other: Entry) -> Estimate:
+    lead = best.cv[metric].mean - other.cv[metric].mean
+    return _estimate(plan, best.samples[metric] - other.samples[metric], lead)
+
+
+def _estimate(plan: Plan, samples: Array, mean: float) -> Estimate:
+    if len(plan.folds) == 1:  # the samples are its queries, which are independent
+        return estimate(samples, mean=mean)
+    overlap, grain = 1 / (len(plan.folds) - 1), 1 / max(_held_sizes(plan))
+    return estimate(samples, overlap, grain, mean)
+
+
+def _held_sizes(plan: Plan) -> list[int]:
+    return [len(plan.rows(fold.held)) for fold in plan.folds]
 
 
 def _costs(trials: Sequence[Outcome]) -> dict[str, Any]:

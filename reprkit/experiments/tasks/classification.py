@@ -23,12 +23,13 @@ class Classification(Task):
         return [f"{classifier.parameter}={value}" for value in classifier.values]
 
     def score(self, trial: Trial) -> Scores:
-        plan, (_, _, values, predict) = trial.plan, CLASSIFIERS[self.classifier]
+        plan, classifier = trial.plan, CLASSIFIERS[self.classifier]
         y, truth = plan.codes[trial.fit_rows], plan.codes[trial.held_rows]
         if (y == y[0]).all():  # as when a group holds all the other classes
-            guesses = np.full((len(values), len(truth)), y[0])
+            guesses = np.full((len(classifier.values), len(truth)), y[0])
         else:
-            guesses = np.array(predict(trial.fit.values, y, trial.held.values, values, plan.seed))
+            X, held = trial.fit.values, trial.held.values
+            guesses = np.array(classifier.predict(X, y, held, classifier.values, plan.seed))
         return Scores([[_metrics(truth, guess)] for guess in guesses], guesses)
 
     def pool(self, plan: Plan, details: Sequence[Any], choices: Array) -> Sequence[float]:

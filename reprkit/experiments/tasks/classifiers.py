@@ -12,7 +12,6 @@ from reprkit.experiments.tasks.svm import solve
 
 
 class Classifier(NamedTuple):
-    title: str
     parameter: str
     values: Sequence[float]
     predict: Callable[[Any, Ints, Any, Any, int], Any]
@@ -46,7 +45,9 @@ def _svm(X: Any, y: Ints, held: Any, costs: Sequence[float], seed: int) -> Any:
     blocks = solve(X, y, np.tile(wanted, len(costs)), np.repeat(costs, len(wanted)), seed)
     margins = np.hstack([held @ weights[:-1] + weights[-1] for weights in blocks])
     margins = margins.reshape(held.shape[0], len(costs), len(wanted))
-    return classes[(margins[:, :, 0] > 0).astype(int) if len(classes) == 2 else margins.argmax(2)].T
+    if len(classes) == 2:
+        return np.where(margins[:, :, 0] > 0, classes[1], classes[0]).T
+    return classes[margins.argmax(axis=2)].T
 
 
 def _logistic(X: Any, y: Ints, held: Any, costs: Sequence[float], seed: int) -> Any:
@@ -86,8 +87,8 @@ def _knn(X: Any, y: Ints, held: Any, sizes: Sequence[int], seed: int) -> Any:
 
 
 CLASSIFIERS = {
-    "svm": Classifier("linear SVM", "C", (0.03, 0.1, 0.3, 1, 3, 10), _svm),
-    "logistic": Classifier("logistic regression", "C", (1, 10, 100, 1000), _logistic),
-    "naive_bayes": Classifier("naive Bayes", "alpha", (1, 0.3, 0.1, 0.01, 0.001), _naive_bayes),
-    "knn": Classifier("nearest neighbours", "k", (31, 15, 7, 3, 1), _knn),
+    "svm": Classifier("C", (0.03, 0.1, 0.3, 1, 3, 10), _svm),
+    "logistic": Classifier("C", (1, 10, 100, 1000), _logistic),
+    "naive_bayes": Classifier("alpha", (1, 0.3, 0.1, 0.01, 0.001), _naive_bayes),
+    "knn": Classifier("k", (31, 15, 7, 3, 1), _knn),
 }

@@ -4,7 +4,7 @@ The problem is LinearSVC's: squared hinge loss, one class against the rest, and 
 regularised like a weight. A comparison solves it for every class at every cost on the same rows,
 so each problem gets one lane of a vector: a feature's weights fill one cache line, and one pass
 over the documents advances sixteen problems. Nothing is shared between calls, so threads cannot
-change a result.
+change a result. It is here for speed: LinearSVC would solve them one by one.
 """
 
 from collections.abc import Iterator

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 from reprkit.arrays import Array
 from reprkit.batches import Matrix
 from reprkit.corpus import Corpus, CorpusStream
-from reprkit.experiments.encoding.shared_stages import FoldEncoder
+from reprkit.experiments.encoding.fold_encoder import FoldEncoder
 from reprkit.experiments.encoding.stage_graph import Stage
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.folds import Fold, Plan, cross_validate
