@@ -1,7 +1,9 @@
 """Hashes that change whenever a result could: with a parameter, a file that it names, or code."""
 
+import contextlib
 import functools
 import hashlib
+import importlib.util
 import os
 import secrets
 import sys
@@ -30,12 +32,9 @@ def fingerprint(thing: Any) -> str:
 
 
 def outside_reads(step: Step) -> str:
-    """A hash of what a step reads in `prepare`, and of any file or folder that it names as text."""
-    texts = [
-        getattr(step, n) for n, p in step.schema().items() if p.annotation in (str, str | None)
-    ]
-    # A separator such as "/" or "." is no path.
-    paths = [Path(t) for t in texts if t and any(map(str.isalnum, t)) and os.path.exists(t)]  # noqa: PTH110
+    """A hash of what a step reads in `prepare`, and of whatever its text parameters name."""
+    names = [name for name, field in step.schema().items() if field.annotation in (str, str | None)]
+    paths = [path for name in names for path in _named_by(getattr(step, name) or "")]
     prepared = step.unfitted()
     try:
         prepared.prepare()
@@ -55,7 +54,9 @@ def paths_in(value: Any) -> list[Path]:
 
 def environment() -> str:
     """A hash of what a step may lean on: the installed packages, and the measures of plugins."""
-    packages = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
+    installed = (path for folder in sys.path for path in Path(folder).glob("*.dist-info"))
+    # RECORD has a hash of each installed file, and so tells two builds of one version apart.
+    packages = {digest(path.name, _contents(path / "RECORD")) for path in installed}
     measures = registry().measures
     added = [name for name in measures.unambiguous() if measures.origin(name).package != "reprkit"]
     return digest(sorted(packages), versions(), [_code(measures[name]) for name in added])
@@ -67,6 +68,19 @@ def versions() -> dict[str, str]:
     return {"python": python} | {library: metadata.version(library) for library in _LIBRARIES}
 
 
+def _named_by(text: str) -> list[Path]:
+    """The file, folder or installed package of that name, such as a spaCy pipeline."""
+    paths = []
+    # A separator such as "/" or "." is no path.
+    if any(map(str.isalnum, text)) and os.path.exists(text):  # noqa: PTH110
+        paths.append(Path(text))
+    # Without a dot in the name, finding a package imports nothing.
+    with contextlib.suppress(ValueError):  # a module that has no spec, such as __main__
+        if text.isidentifier() and (found := importlib.util.find_spec(text)):
+            paths += map(Path, found.submodule_search_locations or ())
+    return paths
+
+
 def _array_hash(array: Array) -> str:
     return digest(array.dtype, array.shape, hashlib.sha256(array.ravel().view("u1").data).digest())
 
@@ -74,6 +88,8 @@ def _array_hash(array: Array) -> str:
 def _contents(path: Path, pattern: str = "*") -> list[str]:
     hashes = []
     for file in sorted(path.rglob(pattern)) if path.is_dir() else [path]:
+        if file.parent.name == "__pycache__":  # a first import writes it
+            continue
         try:
             with file.open("rb") as content:
                 hashes.append(hashlib.file_digest(content, "sha256").hexdigest())

@@ -1,5 +1,7 @@
 import json
 import random
+import sys
+import threading
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +31,7 @@ from reprkit.experiments.encoding.shared_stages import SharedStages
 from reprkit.experiments.encoding.stage_graph import families, last_stage
 from reprkit.experiments.folds import cross_validate
 from reprkit.experiments.output_folder import OutputFolder
+from reprkit.experiments.trials import scheduling
 
 UNION = {
     "words": ["count", "tfidf", "class_entropy"],
@@ -355,3 +358,63 @@ def test_resuming_notices_whatever_a_step_reads(topics, step, tmp_path, monkeypa
         widths.append(result.entries[0].costs["features"])
     assert widths[0] == widths[1] == widths[2] + 2
     assert len(list(Path("out/.trials").iterdir())) == 10
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A folder of installed packages, which holds one."""
+    site = tmp_path / "site"
+    (site / "xx_tiny").mkdir(parents=True)
+    (site / "xx_tiny-1.0.dist-info").mkdir()
+    (site / "xx_tiny-1.0.dist-info/METADATA").write_text("Name: xx_tiny\nVersion: 1.0\n")
+    monkeypatch.syspath_prepend(site)
+    yield site
+    sys.modules.pop("xx_tiny", None)
+
+
+def test_resuming_notices_a_changed_spacy_pipeline(site, topics, tmp_path, monkeypatch, no_report):
+    spacy = pytest.importorskip("spacy")
+    monkeypatch.setattr(spacy.util, "get_installed_models", lambda: ["xx_tiny"])
+    (site / "xx_tiny/__init__.py").write_text(
+        "import spacy\ndef load(**options): return spacy.load(__path__[0] + '/data', **options)"
+    )
+    nlp = spacy.blank("xx")
+    rules = nlp.add_pipe("attribute_ruler")
+    config = {"steps": [{"spacy": {"model": "xx_tiny", "form": "lemma", "tag": "none"}}, "count"]}
+
+    def features():
+        return compare(topics, config, output=tmp_path / "out").entries[0].costs["features"]
+
+    rules.add([[{}]], {"LEMMA": "word"})
+    nlp.to_disk(site / "xx_tiny/data")
+    assert features() == features() == 1
+    assert len(list((tmp_path / "out/.trials").iterdir())) == 5
+    rules.add([[{"LOWER": "w1"}]], {"LEMMA": "other"})
+    nlp.to_disk(site / "xx_tiny/data")
+    assert features() == 2
+
+
+def test_resuming_notices_another_build_of_the_same_version(site, topics, tmp_path, no_report):
+    for build in ("first", "first", "second"):
+        (site / "xx_tiny-1.0.dist-info/RECORD").write_text(f"xx_tiny/__init__.py,sha256={build},9")
+        compare(topics, "count", output=tmp_path / "out")
+    assert len(list((tmp_path / "out/.trials").iterdir())) == 10
+
+
+@pytest.mark.parametrize(("room", "threads", "at_once"), [(0, None, 1), (2.5, None, 2), (0, 3, 3)])
+def test_no_more_folds_run_at_once_than_memory_holds(topics, monkeypatch, room, threads, at_once):
+    together, used = threading.Barrier(at_once, timeout=60), set()
+
+    class Meeting(Task):
+        metrics = {"nothing": "nothing"}  # noqa: RUF012
+
+        def score(self, trial):
+            used.add(threading.get_ident())
+            together.wait()
+            return Scores([[[0]]])
+
+    fold = scheduling.FOLD_BYTES_PER_CHARACTER * sum(map(len, topics.texts))
+    monkeypatch.setattr(scheduling, "available_memory", lambda: int(room * fold))
+    monkeypatch.setenv("REPRKIT_THREADS", "6")
+    compare(topics, "count", task=Meeting(), folds=6, threads=threads)
+    assert len(used) == at_once

@@ -15,9 +15,12 @@ from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks import Task, Trial
 from reprkit.experiments.trials.journal import Journal
 from reprkit.experiments.trials.outcome import Outcome, measure
+from reprkit.memory import available_memory
 from reprkit.running import Workers
-from reprkit.threads import in_threads
+from reprkit.threads import in_threads, thread_count
 
+FOLD_BYTES_PER_CHARACTER = 64
+"""What a fold may hold for each character of the corpus, as under the sweep `thorough`."""
 Progress = Callable[[int, int], None]
 """Told how many trials are done, and how many there are."""
 Record = Callable[[str, Fold, Outcome], None]
@@ -66,13 +69,19 @@ def run_trials(
         if (names := [name for name in family if fold not in outcomes[name]])
     ]
     if client is None:
-        _in_threads(shared, jobs, record, threads)
+        _in_threads(shared, jobs, record, _threads_that_fit(plan) if threads is None else threads)
     else:
         _on_cluster(shared, jobs, record, client)
     return outcomes
 
 
-def _in_threads(shared: SharedStages, jobs: list[Job], record: Record, threads: int | None) -> None:
+def _threads_that_fit(plan: Plan) -> int:
+    """Each thread holds the matrices of one fold."""
+    fold = FOLD_BYTES_PER_CHARACTER * sum(map(len, plan.texts))
+    return max(1, min(thread_count(), available_memory() // max(fold, 1)))
+
+
+def _in_threads(shared: SharedStages, jobs: list[Job], record: Record, threads: int) -> None:
     from threadpoolctl import threadpool_limits
 
     def work(job: Job) -> None:

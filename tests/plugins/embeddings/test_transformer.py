@@ -2,12 +2,14 @@ import json
 import pickle
 import shutil
 
+import huggingface_hub.errors
 import numpy as np
 import onnx
 import pytest
 
 import reprkit
 from reprkit import InputError, Pipeline
+from reprkit.experiments.output_folder import OutputFolder
 from reprkit.testing import check_step
 
 PIECES = ["[UNK]", "[CLS]", "[SEP]", "bank", "river", "loan", "##s"]
@@ -112,3 +114,23 @@ def test_a_folder_without_a_network_is_an_error(folder):
 @pytest.mark.parametrize("per", ["token", "document"])
 def test_conformance(folder, per):
     check_step({"transformer": {"path": folder, "per": per}})
+
+
+def test_a_resumed_comparison_notices_a_new_revision_on_the_hub(folder, tmp_path, monkeypatch):
+    def download(model, name):
+        if not (folder / name).exists():
+            raise huggingface_hub.errors.EntryNotFoundError(name)
+        return folder / name
+
+    def journal_after_comparing():
+        config = {"steps": [{"transformer": {"model": "someone/tiny", "per": "document"}}]}
+        reprkit.compare(TEXTS, config, labels=list("aabbb"), folds=2, output=tmp_path / "out")
+        return list((tmp_path / "out/.trials").iterdir())
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(OutputFolder, "write", lambda *_: None)
+    assert len(journal_after_comparing()) == len(journal_after_comparing()) == 2
+    network = onnx.load(folder / "onnx/model.onnx")
+    network.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(-TABLE, "table"))
+    onnx.save(network, folder / "onnx/model.onnx")
+    assert len(journal_after_comparing()) == 4
