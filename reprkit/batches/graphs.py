@@ -63,7 +63,8 @@ class Graphs(Batch[Any]):
         """From graphs whose nodes are strings. A missing `weight` or `count` is 1."""
         graphs = list(graphs)
         if any(graph.is_directed() != directed or graph.is_multigraph() for graph in graphs):
-            raise ValueError(f"with directed={directed}, each must be a {'Di' * directed}Graph")
+            kind = "DiGraph" if directed else "Graph"
+            raise ValueError(f"with directed={directed}, each must be a {kind}")
         offsets = offsets_of([len(graph) for graph in graphs])
         nodes: list[Any] = []
         edges: list[Any] = []
@@ -77,10 +78,18 @@ class Graphs(Batch[Any]):
         table = StringTable()
         ids = table.add(Strings.of(chain.from_iterable(graphs)))
         return cls(
-            table.strings, ids, offsets, counts, positions,
-            np.searchsorted(sources, np.arange(len(ids) + 1)), targets.astype(np.int32),
-            np.ones(len(edges), np.int32), weights, sum_runs(counts, offsets), directed,
-        )  # fmt: skip
+            types=table.strings,
+            nodes=ids,
+            offsets=offsets,
+            counts=counts,
+            positions=positions,
+            edge_offsets=np.searchsorted(sources, np.arange(len(ids) + 1)),
+            targets=targets.astype(np.int32),
+            pairs=np.ones(len(edges), np.int32),
+            weights=weights,
+            lengths=sum_runs(counts, offsets),
+            directed=directed,
+        )
 
     @property
     def sources(self) -> Ids:
@@ -122,6 +131,7 @@ class Graphs(Batch[Any]):
         bounds = np.searchsorted(groups, np.arange(len(numbers) + 1))
         sizes, before = lengths_of(graphs.offsets), offsets_of(graphs.lengths)
 
+        # A word keeps its first node in each group.
         keys = np.repeat(groups, sizes) * len(self.types) + graphs.nodes
         _, firsts, same = np.unique(keys, return_index=True, return_inverse=True)
         kept = np.sort(firsts)
@@ -129,16 +139,21 @@ class Graphs(Batch[Any]):
         positions = graphs.positions + np.repeat(before[:-1] - before[bounds[groups]], sizes)
 
         a, b = renumbered[graphs.sources], renumbered[graphs.targets]
-        a, b = (a, b) if self.directed else (np.minimum(a, b), np.maximum(a, b))
-        edges, edge_of = np.unique(a << 32 | b, return_inverse=True)
-        return type(self)(
-            self.types, graphs.nodes[kept], np.searchsorted(kept, graphs.offsets[bounds]),
-            _combined(graphs.counts, renumbered, len(kept)), positions[kept],
-            np.searchsorted(edges >> 32, np.arange(len(kept) + 1)), edges.astype(np.int32),
-            _combined(graphs.pairs, edge_of, len(edges)),
-            _combined(graphs.weights, edge_of, len(edges), self.shortest),
-            lengths_of(before[bounds]), self.directed, self.shortest,
-        )  # fmt: skip
+        if not self.directed:
+            a, b = np.minimum(a, b), np.maximum(a, b)
+        edges, edge_of = np.unique(a << 32 | b, return_inverse=True)  # both ends in one number
+        return dataclasses.replace(
+            self,
+            nodes=graphs.nodes[kept],
+            offsets=np.searchsorted(kept, graphs.offsets[bounds]),
+            counts=_combined(graphs.counts, renumbered, len(kept)),
+            positions=positions[kept],
+            edge_offsets=np.searchsorted(edges >> 32, np.arange(len(kept) + 1)),
+            targets=(edges & 0xFFFFFFFF).astype(np.int32),
+            pairs=_combined(graphs.pairs, edge_of, len(edges)),
+            weights=_combined(graphs.weights, edge_of, len(edges), least=self.shortest),
+            lengths=lengths_of(before[bounds]),
+        )
 
     def item(self, row: int) -> Any:
         first, last = self.offsets[row : row + 2]
@@ -150,14 +165,11 @@ class Graphs(Batch[Any]):
             "Lower the window, or drop stop words.",
         )
         words = np.array(self.types.take(self.nodes[first:last]).tolist(), object)
-        about = zip(
-            self.counts[first:last].tolist(), self.positions[first:last].tolist(), strict=True
-        )
+        counts, positions = self.counts[first:last].tolist(), self.positions[first:last].tolist()
+        about = ({"count": c, "position": p} for c, p in zip(counts, positions, strict=True))
         ends = np.repeat(words, lengths_of(starts)), words[self.targets[edges] - first]
         graph = self._blank()
-        graph.add_nodes_from(
-            zip(words, ({"count": c, "position": p} for c, p in about), strict=True)
-        )
+        graph.add_nodes_from(zip(words, about, strict=True))
         graph.add_weighted_edges_from(zip(*ends, self.weights[edges].tolist(), strict=True))
         return graph
 
@@ -165,11 +177,18 @@ class Graphs(Batch[Any]):
         nodes, offsets = take_runs(self.offsets, rows)
         edges, edge_offsets = take_runs(self.edge_offsets, nodes)
         shifts = np.repeat(offsets[:-1] - self.offsets[:-1][rows], np.diff(edge_offsets[offsets]))
-        return type(self)(
-            self.types, self.nodes[nodes], offsets, self.counts[nodes], self.positions[nodes],
-            edge_offsets, (self.targets[edges] + shifts).astype(np.int32), self.pairs[edges],
-            self.weights[edges], self.lengths[rows], self.directed, self.shortest,
-        )  # fmt: skip
+        return dataclasses.replace(
+            self,
+            nodes=self.nodes[nodes],
+            offsets=offsets,
+            counts=self.counts[nodes],
+            positions=self.positions[nodes],
+            edge_offsets=edge_offsets,
+            targets=(self.targets[edges] + shifts).astype(np.int32),
+            pairs=self.pairs[edges],
+            weights=self.weights[edges],
+            lengths=self.lengths[rows],
+        )
 
     @classmethod
     def concat(cls, batches: list[Self]) -> Self:
@@ -218,20 +237,16 @@ class Graphs(Batch[Any]):
             return "a node lies outside its types"
         if not are_offsets(self.offsets, len(self.nodes)):
             return "its offsets do not run from 0 to the number of nodes"
-        if (
-            not len(self.nodes) == len(self.counts) == len(self.positions)
-            or (self.counts < 1).any()
-        ):
+        size = len(self.nodes)
+        if not size == len(self.counts) == len(self.positions) or (self.counts < 1).any():
             return "it needs a positive count and a position for each node"
         if not np.array_equal(self.lengths, sum_runs(self.counts, self.offsets)):
             return "a document's length is not the sum of its counts"
         return None
 
     def _fault_of_edges(self) -> str | None:
-        size = len(self.targets)
-        if len(self.edge_offsets) != len(self.nodes) + 1 or not are_offsets(
-            self.edge_offsets, size
-        ):
+        size, offsets = len(self.targets), self.edge_offsets
+        if len(offsets) != len(self.nodes) + 1 or not are_offsets(offsets, size):
             return "its edge_offsets do not give each node a run of edges"
         if not size == len(self.pairs) == len(self.weights) or (self.pairs < 1).any():
             return "it needs a weight and a positive number of pairs for each edge"

@@ -1,4 +1,4 @@
-"""One vector from each run of rows."""
+"""One vector from each run of rows, without the copy of them all that NumPy's `reduceat` needs."""
 
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The loops that train word2vec and fastText (Mikolov et al. 2013; Bojanowski et al. 2017).
 
+They are here for speed, in place of gensim's.
+
 A word's vector is the mean of its parts: itself and, for fastText, its subwords. Text is taken a
 piece at a time. The piece's distinct words are put together once, are trained in a small table that
 stays in the cache, and then pass what they learned on to their parts. All the words around one
@@ -12,7 +14,7 @@ import numpy as np
 
 from reprkit import Tokens, kernel
 from reprkit.arrays import Array, Ids, Ints
-from reprkit_plugins.embeddings.rows import GROUP, blend, dots, exchange, prefetch_row
+from reprkit_plugins.embeddings.rows import GROUP, blend, dots, exchange, new_rows, prefetch_row
 
 PIECE = 128
 """Positions in a piece. In a long one, words that share a subword would all correct it at once."""
@@ -39,13 +41,22 @@ def subsample(
     return size
 
 
+def new_scratch(words: int, dim: int, window: int, negative: int) -> tuple[Array, ...]:
+    """The last arguments of `train`, for a vocabulary of so many words."""
+    slots = SPARE_ROWS + PIECE + 2 * window + 1
+    table, before = new_rows(slots, dim), new_rows(slots, dim)
+    slot_of, members = np.zeros(words, np.int32), np.empty(slots, np.int32)
+    picks, steps = np.full(negative + GROUP, words), np.empty(GROUP, np.float32)
+    return table, before, slot_of, members, picks, steps
+
+
 @kernel
 def train(
     words: Ids, sentences: Ids, reaches: Ids, noise: Ids, window: int, cbow: bool,
     first_rate: float, last_rate: float, parts: Ids, bounds: Ints, inputs: Array, outputs: Array,
     table: Array, before: Array, slot_of: Ids, members: Ids, picks: Ints, steps: Array,
 ) -> None:  # fmt: skip
-    """One pass over `words`. The arrays from `table` on are scratch, and `slot_of` is zeros."""
+    """One pass over `words`. The arrays from `table` on come from `new_scratch`."""
     size = len(words)
     for start in range(0, size, PIECE):
         stop = min(start + PIECE, size)

@@ -30,6 +30,12 @@ def hash_subwords(words: Strings, smallest: int, largest: int) -> tuple[Ints, In
     return hashes[: bounds[-1]], bounds
 
 
+def parts_of_words(subword_rows: Ints, bounds: Ints) -> tuple[Ints, Ints]:
+    """Each word's own row, which is its number, then its subwords' rows; and where each starts."""
+    words = np.arange(len(bounds))
+    return np.insert(subword_rows, bounds[:-1], words[:-1]), bounds + words
+
+
 def compose(words: Strings, subwords: Subwords) -> tuple[Array, Flags]:
     """The mean of each word's known subwords, and whether it has any."""
     hashes, bounds = hash_subwords(words, *subwords["sizes"])

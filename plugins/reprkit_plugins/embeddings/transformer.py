@@ -1,4 +1,5 @@
 import json
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain
@@ -80,26 +81,29 @@ class Transformer(Step):
             # A tokenizer without a limit states 10 ** 30.
             limit = min((n for n in stated if n and n < 10**6), default=None)
             self.length_ = self.max_length or limit or _USUAL_LENGTH
-            _ = self._dim
+            _ = self._dim  # runs the network, so that a damaged file shows now
         except ValueError as error:
             raise InputError(f"{source} cannot be used: {error}") from error
 
     def transform(self, texts: Texts) -> Sequences:
         ids, windows, offsets = self._cut(texts)
         names, bounds = dimension_names(self._dim), windows[offsets]
-        per_token = self.per == "token"
-        shape = len(ids) if per_token else len(windows) - 1, self._dim
+        per_token, lengths = self.per == "token", lengths_of(windows)
+        shape = len(ids) if per_token else len(lengths), self._dim
         require_memory(8 * shape[0] * shape[1], "These vectors", "Set per: document.")
         values = np.empty(shape, np.float32)
 
         def run(chosen: Ints) -> None:
-            places = windows[chosen, None] + np.arange(windows[chosen[0] + 1] - windows[chosen[0]])
+            places = windows[chosen, None] + np.arange(lengths[chosen[0]])
             vectors = self._run(ids[places])
-            values[places if per_token else chosen] = vectors if per_token else vectors.mean(axis=1)
+            if per_token:
+                values[places] = vectors
+            else:
+                values[chosen] = vectors.mean(axis=1)
 
-        list(in_threads(run, _equal_lengths(lengths_of(windows))))
+        list(in_threads(run, _equal_lengths(lengths)))
         if not per_token:
-            means = combine(values, np.arange(len(values)), offsets, lengths_of(windows) * 1.0)
+            means = combine(values, np.arange(len(values)), offsets, lengths.astype(float))
             return Matrix.of(means, names, lengths_of(bounds))  # type: ignore[return-value]
         pieces = Strings.of(self._tokenizer.decode_tokens(ids.tolist()))
         return Sequences(Tokens.from_strings(pieces, bounds), values, names, per_token=True)
@@ -113,7 +117,7 @@ class Transformer(Step):
         windows, counts = [], []
         for text in texts:
             ids = self._encode(text)
-            count = -(-len(ids) // room)
+            count = math.ceil(len(ids) / room)
             parts = (ids[len(ids) * i // count : len(ids) * (i + 1) // count] for i in range(count))
             windows += [opening + part + closing for part in parts]
             counts.append(count)

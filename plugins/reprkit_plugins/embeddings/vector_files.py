@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from reprkit import InputError, Strings, require_memory
-from reprkit.arrays import Array, offsets_of
+from reprkit.arrays import Array
 from reprkit_plugins.embeddings.combining import combine
-from reprkit_plugins.embeddings.subwords import Subwords, hash_subwords
+from reprkit_plugins.embeddings.subwords import Subwords, hash_subwords, parts_of_words
 
 _FASTTEXT = struct.pack("<i", 793712314)
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})\s*")
 _NUMBERS = re.compile(rb"\s*\S+((?:[ \t]+[-+.\deE]+)+)[ \t\r]*\n")
+_ENDS_IN_NUMBER = re.compile(r"\s[-+]?\d*\.?\d+(e[-+]?\d+)?$", re.ASCII)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _SAMPLE = 1 << 16
 _AGAIN = "Copy or download it again."
@@ -87,7 +88,7 @@ def _text_rows(lines: Iterator[tuple[int, bytes]], path: Path, dim: int) -> Rows
             raise InputError(f"{path}:{number}: the word is not UTF-8. Save it as UTF-8.") from None
         except ValueError:
             vector = np.empty(0, np.float32)
-        if len(vector) != dim or re.search(r"\s[-+]?\d*\.?\d+(e[-+]?\d+)?$", name, re.ASCII):
+        if len(vector) != dim or _ENDS_IN_NUMBER.search(name):
             raise InputError(
                 f"{path}:{number}: this is not a word followed by {dim:,} numbers. The file is "
                 "truncated or damaged, or is not in word2vec's, GloVe's or fastText's format."
@@ -113,7 +114,10 @@ def _read_fasttext(
 ) -> tuple[Strings, Array, Subwords | None]:
     _, version, dim, *_, model, buckets, min_n, max_n, _, _ = _unpack(file, "<14id")
     entries, count, _, _, pruned = _unpack(file, "<3i2q")
-    listed = [(_read_word(file, b"\0"), _unpack(file, "<qb"))[0] for _ in range(entries)]
+    listed = []
+    for _ in range(entries):
+        listed.append(_read_word(file, b"\0"))
+        _unpack(file, "<qb")  # its count, and whether it is a label
     quantized, rows, width = _unpack(file, "<?2q")
     if quantized or pruned >= 0:
         raise InputError(f"{path} is a quantized fastText model. Use its .bin or .vec file.")
@@ -132,11 +136,11 @@ def _read_fasttext(
     if not buckets or not max_n or (version, model) == (11, 3):  # an old classifier has none
         return words, table[: len(words)], None
     hashes, bounds = hash_subwords(words, min_n, max_n)
-    parts = np.insert(hashes % buckets + count, bounds[:-1], np.arange(len(words)))
+    parts, bounds = parts_of_words(hashes % buckets + count, bounds)
     subwords = Subwords(
         sizes=(min_n, max_n), buckets=buckets, keys=np.arange(buckets), vectors=table[count:]
     )
-    return words, combine(table, parts, offsets_of(np.diff(bounds) + 1)), subwords
+    return words, combine(table, parts, bounds), subwords
 
 
 def _read_word(file: io.BufferedReader, end: bytes) -> str:

@@ -6,9 +6,9 @@ from reprkit import ConfigError, Range, Step, Tokens, hookimpl, require_memory
 from reprkit.arrays import Array, Ids, Ints
 from reprkit.threads import in_threads
 from reprkit_plugins.embeddings.combining import combine
-from reprkit_plugins.embeddings.negative_sampling import PIECE, SPARE_ROWS, subsample, train
-from reprkit_plugins.embeddings.rows import GROUP, new_rows
-from reprkit_plugins.embeddings.subwords import hash_subwords
+from reprkit_plugins.embeddings.negative_sampling import new_scratch, subsample, train
+from reprkit_plugins.embeddings.rows import new_rows
+from reprkit_plugins.embeddings.subwords import hash_subwords, parts_of_words
 from reprkit_plugins.embeddings.word_table import Trained
 
 _JOB = 1 << 16  # tokens: few enough that threads stay level and Ctrl-C is heard
@@ -32,8 +32,10 @@ class Word2Vec(Trained):
 
     def learn(self, tokens: Tokens) -> None:
         word_of, counts = self.choose_words(tokens)
-        own = np.arange(len(counts) + 1)
-        self.keep_vectors(self._train(tokens, word_of, counts, own[:-1].astype(np.int32), own)[0])
+        # Each word is its own only part.
+        parts, bounds = np.arange(len(counts), dtype=np.int32), np.arange(len(counts) + 1)
+        vectors, _ = self._train(tokens, word_of, counts, parts, bounds)
+        self.keep_vectors(vectors)
 
     def _train(
         self, tokens: Tokens, word_of: Ids, counts: Ints, parts: Ids, bounds: Ints
@@ -45,13 +47,11 @@ class Word2Vec(Trained):
         require_memory(need, "These vectors", "Lower dim, or raise min_count.")
         random = np.random.default_rng(self.seed)
         inputs = new_rows(part_count, self.dim)
-        inputs[:, : self.dim] = (
-            random.random((part_count, self.dim), np.float32) * 2 - 1
-        ) / self.dim
+        shape = part_count, self.dim
+        inputs[:, : self.dim] = (random.random(shape, np.float32) * 2 - 1) / self.dim
         outputs = new_rows(size + 1, self.dim)  # the last row fills up a group of noise words
         chances = np.append(self._chances(counts), 0).astype(np.float32)[word_of]
         noise = _noise(counts, max(64 * size, 2 * min(_JOB, total) * self.negative), random)
-        rows = SPARE_ROWS + PIECE + 2 * self.window + 1
 
         def run(job: tuple[int, int]) -> None:
             epoch, start = job
@@ -68,9 +68,7 @@ class Word2Vec(Trained):
             train(
                 words[:kept], sentences, reaches, drawn, self.window, self.algorithm == "cbow",
                 first_rate, last_rate, parts, bounds, inputs, outputs,
-                new_rows(rows, self.dim), new_rows(rows, self.dim), np.zeros(size, np.int32),
-                np.empty(rows, np.int32), np.full(self.negative + GROUP, size),
-                np.empty(GROUP, np.float32),
+                *new_scratch(size, self.dim, self.window, self.negative),
             )  # fmt: skip
 
         jobs = ((epoch, start) for epoch in range(self.epochs) for start in range(0, total, _JOB))
@@ -101,9 +99,8 @@ class FastText(Word2Vec):
         # Only the vocabulary's subwords get a row, so they need not share a few buckets.
         hashes, bounds = hash_subwords(self.terms_, self.min_n, self.max_n)
         keys, rows = np.unique(hashes, return_inverse=True)
-        own = np.arange(len(bounds))
-        parts = np.insert(rows + len(counts), bounds[:-1], own[:-1]).astype(np.int32)
-        vectors, part_vectors = self._train(tokens, word_of, counts, parts, bounds + own)
+        parts, bounds = parts_of_words(rows + len(counts), bounds)
+        vectors, part_vectors = self._train(tokens, word_of, counts, parts.astype(np.int32), bounds)
         self.keep_vectors(vectors)
         if len(keys):
             self.subwords_ = {

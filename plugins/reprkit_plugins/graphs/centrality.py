@@ -47,7 +47,8 @@ class Centrality(Vocabulary):
         return matrix
 
     def explain(self, before: Graphs, after: Matrix) -> tuple[str, dict[str, str]]:
-        return f"{'weighted ' * self.weighted}{self.measure} in the document's graph", {}
+        measure = f"weighted {self.measure}" if self.weighted else self.measure
+        return f"{measure} in the document's graph", {}
 
     def measured(self, graphs: Graphs) -> Array:
         """A value for each node."""

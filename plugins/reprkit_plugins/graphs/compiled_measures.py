@@ -1,4 +1,7 @@
-"""Measures that run on the arrays. Each gives a value per node, and uses the edges' weights."""
+"""Measures that run on the arrays. Each gives a value per node, and uses the edges' weights.
+
+networkx has most of them, but building its graphs alone takes far longer than these loops do.
+"""
 
 from typing import NamedTuple
 

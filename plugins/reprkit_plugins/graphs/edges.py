@@ -19,13 +19,12 @@ class Edges(Vocabulary):
     """The weight of each edge, named `a>b`, or `a~b` in alphabetical order when undirected."""
 
     def terms_of(self, graphs: Graphs) -> Tokens:
-        edges = _named(graphs, graphs.sources, graphs.targets, graphs.edge_bounds)
+        edges = _named_edges(graphs)
         offsets = offsets_of(graphs.pairs)[edges.offsets]
         return as_tokens(edges.types, np.repeat(edges.ids, graphs.pairs), offsets)
 
     def transform(self, graphs: Graphs) -> Matrix:
-        edges = _named(graphs, graphs.sources, graphs.targets, graphs.edge_bounds)
-        edges = self.as_given(edges)
+        edges = self.as_given(_named_edges(graphs))
         return sum_columns(edges, graphs.weights, self.look_up(edges), self.terms_, graphs.lengths)
 
 
@@ -74,6 +73,10 @@ class ShortestPaths(Vocabulary):
         work = sum_runs(walks, graphs.offsets)
         refuse_work(graphs, work, self.max_work, f"Paths of depth {self.depth}", "Lower the depth")
         return int(np.minimum(1 + walks, np.repeat(sizes, sizes)).sum())
+
+
+def _named_edges(graphs: Graphs) -> Tokens:
+    return _named(graphs, graphs.sources, graphs.targets, graphs.edge_bounds)
 
 
 def _named(graphs: Graphs, sources: Ids, targets: Ids, offsets: Ints) -> Tokens:

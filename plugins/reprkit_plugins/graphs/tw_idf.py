@@ -5,6 +5,7 @@ import numpy as np
 from reprkit import Matrix, Range, Step, Tally, hookimpl
 from reprkit.arrays import Array
 from reprkit_plugins.weighting.column_weights import ColumnWeights
+from reprkit_plugins.weighting.document_length import mean_length, relative_lengths
 from reprkit_plugins.weighting.tfidf import inverse_frequencies
 
 
@@ -25,10 +26,10 @@ class TwIdf(ColumnWeights):
         documents = tally.totals["documents"]
         self.weights_ = inverse_frequencies("plus_one", documents, tally.sums["df"])
         self.keep_frequencies(tally)
-        self.mean_length_ = tally.totals["tokens"] / documents or 1.0
+        self.mean_length_ = mean_length(tally)
 
     def local_weights(self, matrix: Matrix) -> Array:
-        scales = 1 - self.b + self.b * matrix.lengths / self.mean_length_
+        scales = relative_lengths(matrix, self.b, self.mean_length_)
         scales[scales == 0] = 1  # an empty document, when b is 1
         divisors = matrix.per_value(scales)
         weights: Array = np.divide(matrix.data, divisors, out=divisors)

@@ -24,26 +24,39 @@ def link_words(
     nodes, counts, positions, node_of, grouped = (np.empty(size, np.int32) for _ in range(5))
     offsets = np.empty_like(tokens.offsets)
     places, cursors = np.zeros(len(tokens.types), np.int64), np.empty(size, np.int32)
-    found = nodes, offsets, counts, positions, node_of, grouped
-    _shrink(
-        _find_nodes(tokens.ids, tokens.offsets, places, cursors, *found), nodes, counts, positions
-    )
+    node_count = _find_nodes(
+        tokens.ids, tokens.offsets, places, cursors,
+        nodes, offsets, counts, positions, node_of, grouped,
+    )  # fmt: skip
+    _shrink(node_count, nodes, counts, positions)
 
-    room = _most_edges(tokens, window, lengths_of(offsets)) + 2
+    room = _most_edges(tokens, window, lengths_of(offsets)) + 2  # `_link` writes to spare slots
     require_memory(room * (8 if weight == "count" else 16), "These graphs", "Lower the window.")
     targets, pairs = np.empty(room, np.int32), np.empty(room, np.int32)
     spans = np.empty(0 if weight == "count" else room)
-    edge_offsets, places = np.zeros(len(nodes) + 1, np.int64), np.zeros(len(nodes) + 1, np.int64)
+    edge_offsets, places = np.zeros(node_count + 1, np.int64), np.zeros(node_count + 1, np.int64)
     shortest = weight == "distance"
-    options = min(window, WIDEST_WINDOW), directed, self_loops, shortest
-    source = node_of, grouped, tokens.offsets, tokens.distances
-    _link(*source, *options, places, edge_offsets, targets, pairs, spans)
-    _shrink(edge_offsets[-1], targets, pairs, spans)
-    weights = pairs if weight == "count" else spans.astype(np.int32) if shortest else spans
-    return Graphs(
-        tokens.types, nodes, offsets, counts, positions,
-        edge_offsets, targets, pairs, weights, tokens.lengths, directed, shortest,
+    _link(
+        node_of, grouped, tokens.offsets, tokens.distances,
+        min(window, WIDEST_WINDOW), directed, self_loops, shortest,
+        places, edge_offsets, targets, pairs, spans,
     )  # fmt: skip
+    _shrink(edge_offsets[-1], targets, pairs, spans)
+    weights: Array = pairs if weight == "count" else spans
+    return Graphs(
+        types=tokens.types,
+        nodes=nodes,
+        offsets=offsets,
+        counts=counts,
+        positions=positions,
+        edge_offsets=edge_offsets,
+        targets=targets,
+        pairs=pairs,
+        weights=weights.astype(np.int32) if shortest else weights,
+        lengths=tokens.lengths,
+        directed=directed,
+        shortest=shortest,
+    )
 
 
 def cooccurrences(tokens: Tokens, window: int) -> Any:

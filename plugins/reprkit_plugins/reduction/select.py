@@ -50,12 +50,13 @@ class Select(ColumnSubset):
 
     def learn(self, tally: Tally) -> None:
         with np.errstate(divide="ignore", invalid="ignore"):
-            scores = getattr(self, f"_{self.score}")(tally)
+            scores = _SCORES[self.score](tally, self.name)
         self.scores_ = scores = np.nan_to_num(scores, nan=0, posinf=np.inf)
         size = self.keep if isinstance(self.keep, int) else max(1, round(self.keep * len(scores)))
         cut = np.sort(scores)[-size:].min(initial=np.inf)
         kept, tied = scores > cut, np.flatnonzero(scores == cut)
-        kept[tied[sort_order(tally.terms.take(tied))[: size - kept.sum()]]] = True
+        tied_by_name = tied[sort_order(tally.terms.take(tied))]
+        kept[tied_by_name[: size - kept.sum()]] = True
         self.keep_columns(kept, tally.terms)
 
     def transform(self, matrix: Matrix) -> Matrix:
@@ -68,36 +69,43 @@ class Select(ColumnSubset):
         }
         return f"the {after.width:,} features with the highest {self.score}", notes
 
-    def _df(self, tally: Tally) -> Any:
-        return tally.sums["df"].astype(np.float64)
 
-    def _chi2(self, tally: Tally) -> Any:
-        sizes, classes = by_class(tally, "sum", self.name)
-        mean = sum(map(rounded, classes)) / sizes.sum()
-        pairs = zip(sizes, classes, strict=True)
-        return sum((rounded(sums) - size * mean) ** 2 / (size * mean) for size, sums in pairs)
+def _df(tally: Tally, step: str) -> Any:
+    return tally.sums["df"].astype(np.float64)
 
-    def _anova(self, tally: Tally) -> Any:
-        sizes, classes = by_class(tally, "sum", self.name)
-        squares = sum(map(rounded, by_class(tally, "squares", self.name)[1]))
-        mean = sum(map(rounded, classes)) / sizes.sum()
-        pairs = zip(sizes, classes, strict=True)
-        between = sum(size * (rounded(sums) / size - mean) ** 2 for size, sums in pairs)
-        within = squares - sizes.sum() * mean**2 - between
-        # What rounding leaves of no variance must not make a constant feature the best one.
-        between, within = (np.where(part > 1e-12 * squares, part, 0) for part in (between, within))
-        return between / (len(sizes) - 1) / (within / max(1, sizes.sum() - len(sizes)))
 
-    def _mutual_information(self, tally: Tally) -> Any:
-        sizes, classes = by_class(tally, "df", self.name)
-        by_count = x_log_x(np.arange(sizes.sum() + 1))
+def _chi2(tally: Tally, step: str) -> Any:
+    sizes, classes = by_class(tally, "sum", step)
+    mean = sum(map(rounded, classes)) / sizes.sum()
+    pairs = zip(sizes, classes, strict=True)
+    return sum((rounded(sums) - size * mean) ** 2 / (size * mean) for size, sums in pairs)
 
-        def uncertainty(size: int, df: Any) -> Any:
-            """The entropy of presence among `size` documents, times their number."""
-            return by_count[size] - (by_count.take(df) + by_count.take(size - df))
 
-        left = sum(map(uncertainty, sizes, classes))
-        return np.maximum(uncertainty(sizes.sum(), sum(classes)) - left, 0) / sizes.sum()
+def _anova(tally: Tally, step: str) -> Any:
+    sizes, classes = by_class(tally, "sum", step)
+    squares = sum(map(rounded, by_class(tally, "squares", step)[1]))
+    mean = sum(map(rounded, classes)) / sizes.sum()
+    pairs = zip(sizes, classes, strict=True)
+    between = sum(size * (rounded(sums) / size - mean) ** 2 for size, sums in pairs)
+    within = squares - sizes.sum() * mean**2 - between
+    # What rounding leaves of no variance must not make a constant feature the best one.
+    between, within = (np.where(part > 1e-12 * squares, part, 0) for part in (between, within))
+    return between / (len(sizes) - 1) / (within / max(1, sizes.sum() - len(sizes)))
+
+
+def _mutual_information(tally: Tally, step: str) -> Any:
+    sizes, classes = by_class(tally, "df", step)
+    by_count = x_log_x(np.arange(sizes.sum() + 1))
+
+    def uncertainty(size: int, df: Any) -> Any:
+        """The entropy of presence among `size` documents, times their number."""
+        return by_count[size] - (by_count.take(df) + by_count.take(size - df))
+
+    left = sum(map(uncertainty, sizes, classes))
+    return np.maximum(uncertainty(sizes.sum(), sum(classes)) - left, 0) / sizes.sum()
+
+
+_SCORES = {"chi2": _chi2, "anova": _anova, "mutual_information": _mutual_information, "df": _df}
 
 
 @hookimpl

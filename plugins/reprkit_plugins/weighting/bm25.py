@@ -1,19 +1,33 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from reprkit import Matrix, Range, Step, Tally, hookimpl, kernel
 from reprkit.arrays import Array, Floats, Ints
 from reprkit_plugins.weighting.column_weights import ColumnWeights
+from reprkit_plugins.weighting.document_length import mean_length, relative_lengths
 from reprkit_plugins.weighting.tfidf import inverse_frequencies, tf_idf_formula
 
-_IDF = {"atire": "textbook", "bm25l": "lucene", "bm25plus": "plus_one"}
-_TF = {
-    "atire": "f × (k1 + 1) / (f + k1 × L)",
-    "bm25l": "(k1 + 1) × (f / L + delta) / (k1 + f / L + delta)",
-    "bm25plus": "f × (k1 + 1) / (f + k1 × L) + delta",
+
+class _Variant(NamedTuple):
+    idf: str
+    tf: str
+    """The tf part, as `explain` writes it."""
+    absent: str = ""
+    """What `absent: bm25s` adds to that."""
+
+
+_VARIANTS = {
+    "lucene": _Variant("lucene", "f / (f + k1 × L)"),
+    "robertson": _Variant("robertson", "f / (f + k1 × L)"),
+    "atire": _Variant("textbook", "f × (k1 + 1) / (f + k1 × L)"),
+    "bm25l": _Variant(
+        "lucene",
+        "(k1 + 1) × (f / L + delta) / (k1 + f / L + delta)",
+        " - (k1 + 1) × delta / (k1 + delta)",
+    ),
+    "bm25plus": _Variant("plus_one", "f × (k1 + 1) / (f + k1 × L) + delta", " - delta"),
 }
-_ABSENT = {"bm25l": " - (k1 + 1) × delta / (k1 + delta)", "bm25plus": " - delta"}
 
 
 class Bm25(ColumnWeights):
@@ -37,10 +51,9 @@ class Bm25(ColumnWeights):
     mean_length_: float
 
     def learn(self, tally: Tally) -> None:
-        documents, idf = tally.totals["documents"], _IDF.get(self.variant, self.variant)
         self.keep_frequencies(tally)
-        self.weights_ = inverse_frequencies(idf, documents, tally.sums["df"])
-        self.mean_length_ = tally.totals["tokens"] / documents if tally.totals["tokens"] else 1.0
+        self.weights_ = inverse_frequencies(_VARIANTS[self.variant].idf, self.documents_, self.df_)
+        self.mean_length_ = mean_length(tally)
 
     def local_weights(self, matrix: Matrix) -> Array:
         gain = 1.0 if self.variant in ("lucene", "robertson") else self.k1 + 1
@@ -48,16 +61,15 @@ class Bm25(ColumnWeights):
         bonus = self.delta if self.variant == "bm25plus" else 0.0
         if self.absent == "bm25s":
             bonus = -gain * shift / (self.k1 + shift) if shift else 0.0
-        lengths = 1 - self.b + self.b * matrix.lengths / self.mean_length_
+        lengths = relative_lengths(matrix, self.b, self.mean_length_)
         data = np.empty(len(matrix.data))
         _saturate(matrix.data, matrix.offsets, lengths, self.k1, gain, shift, bonus, data)
         return data
 
     def formula(self) -> str:
-        tf = _TF.get(self.variant, "f / (f + k1 × L)")
-        tf += _ABSENT.get(self.variant, "") * (self.absent == "bm25s")
-        product = tf_idf_formula(tf, _IDF.get(self.variant, self.variant))
-        return f"{product}\nL = 1 - b + b × dl / avdl"
+        variant = _VARIANTS[self.variant]
+        tf = variant.tf + variant.absent if self.absent == "bm25s" else variant.tf
+        return f"{tf_idf_formula(tf, variant.idf)}\nL = 1 - b + b × dl / avdl"
 
 
 @kernel

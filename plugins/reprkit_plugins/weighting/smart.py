@@ -42,45 +42,59 @@ class Smart(ColumnWeights):
 
     @property
     def tallies(self) -> str:  # type: ignore[override]
-        return "values" if self.code[2] == "b" else "presence"
+        return "values" if self._norm == "b" else "presence"
 
     def tally(self, matrix: Matrix) -> Tally:
-        counts = {"count": np.abs(matrix.data)} if self.code[2] == "b" else {}
+        counts = {"count": np.abs(matrix.data)} if self._norm == "b" else {}
         return tally_columns(matrix, **counts)
 
     def learn(self, tally: Tally) -> None:
         documents, sums, terms = tally.totals["documents"], tally.sums, tally.terms
         self.keep_frequencies(tally)
-        self.weights_ = inverse_frequencies(_IDF[self.code[1]], documents, sums["df"], _LOG_2)
+        self.weights_ = inverse_frequencies(self._idf, documents, sums["df"], _LOG_2)
         self.pivot_ = self.pivot
-        if self.code[2] == "u":
+        if self._norm == "u":
             self.pivot_ = self.pivot or int(sums["df"].sum()) / documents
-        if self.code[2] == "b":
-            starts_character = terms.data & 0xC0 != 0x80
+        if self._norm == "b":
+            starts_character = (terms.data & 0xC0) != 0x80  # no continuation byte of UTF-8
             self.characters_ = sum_runs(starts_character, terms.offsets) + 1
             total = float(np.sum(rounded(sums["count"]) * self.characters_))
             self.pivot_ = self.pivot or total / documents
 
     def transform(self, matrix: Matrix) -> Matrix:
         data = self.weighted(matrix, self.local_weights(matrix))
-        if self.pivot_ is not None or self.code[2] == "c":
-            norms = self._norms(matrix, data)
+        if self.pivot_ is not None or self._norm == "c":
+            norms = self._row_norms(matrix, data)
             if self.pivot_ is not None:
                 norms = (1 - self.slope) * self.pivot_ + self.slope * norms
             data /= matrix.per_value(np.where(norms > 0, norms, 1))
         return matrix.with_data(data)
 
     def local_weights(self, matrix: Matrix) -> Array:
-        return term_frequencies(matrix, _TF[self.code[0]], _LOG_2)
+        return term_frequencies(matrix, self._tf, _LOG_2)
 
     def formula(self) -> str:
-        scaling = " / pivoted norm" if self.pivot_ else " / l2 norm" * (self.code[2] == "c")
-        return tf_idf_formula(TF_FORMULAS[_TF[self.code[0]]], _IDF[self.code[1]], scaling, 2)
+        scaling = " / l2 norm" if self._norm == "c" else ""
+        if self.pivot_:
+            scaling = " / pivoted norm"
+        return tf_idf_formula(TF_FORMULAS[self._tf], self._idf, scaling, 2)
 
-    def _norms(self, matrix: Matrix, weights: Floats) -> Array:
-        if self.code[2] == "u":
+    @property
+    def _tf(self) -> str:
+        return _TF[self.code[0]]
+
+    @property
+    def _idf(self) -> str:
+        return _IDF[self.code[1]]
+
+    @property
+    def _norm(self) -> str:
+        return self.code[2]
+
+    def _row_norms(self, matrix: Matrix, weights: Floats) -> Array:
+        if self._norm == "u":
             return reduce_rows(np.add, weights != 0, matrix.offsets)
-        if self.code[2] == "b":
+        if self._norm == "b":
             characters = np.abs(matrix.data) * self.characters_[matrix.columns]
             return reduce_rows(np.add, characters, matrix.offsets)
         lengths: Floats = np.sqrt(reduce_rows(np.add, weights**2, matrix.offsets))

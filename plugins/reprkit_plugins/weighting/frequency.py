@@ -1,16 +1,5 @@
-import numpy as np
-
 from reprkit import Matrix, Step, hookimpl
 from reprkit_plugins.weighting.term_frequency import term_frequencies
-
-
-class Binary(Step):
-    """1 where a term occurs, else 0."""
-
-    preserves = "values"
-
-    def transform(self, matrix: Matrix) -> Matrix:
-        return matrix.with_data((matrix.data > 0).astype(np.int64))
 
 
 class Frequency(Step):
@@ -28,4 +17,4 @@ class Frequency(Step):
 
 @hookimpl
 def reprkit_steps() -> dict[str, type[Step]]:
-    return {"binary": Binary, "frequency": Frequency}
+    return {"frequency": Frequency}

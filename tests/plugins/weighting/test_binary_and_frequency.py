@@ -1,5 +1,5 @@
 from reprkit import Matrix
-from reprkit_plugins.weighting.simple import Binary
+from reprkit_plugins.weighting.binary import Binary
 
 
 def test_binary(encode):
