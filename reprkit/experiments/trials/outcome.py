@@ -31,5 +31,5 @@ def measure(task: Task, trial: Trial) -> Outcome:
 
 
 def _largest_features(row: Matrix) -> list[tuple[str, float]]:
-    largest = np.argsort(-np.abs(row.data), kind="stable")[:EXAMPLE_FEATURES]
+    largest = np.argsort(-np.abs(row.data, dtype=float), kind="stable")[:EXAMPLE_FEATURES]
     return [(row.names[row.columns[at]], float(row.data[at])) for at in largest]

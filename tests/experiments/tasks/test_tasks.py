@@ -125,3 +125,16 @@ def test_bad_judgements_get_a_message(collection, table, message):
     files["judgements"].write_text(table)
     with pytest.raises(InputError, match=message):
         compare(corpus, "bm25", task={"retrieval": files})
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8"])
+@pytest.mark.parametrize(
+    "task",
+    ["clustering", "neighbors", *({"classification": {"classifier": c}} for c in CLASSIFIERS)],
+)
+def test_a_narrow_type_scores_as_its_values_do(topics, task, dtype):
+    narrow, wide = (
+        compare(topics, {"steps": ["count", "binary", *cast]}, task=task, folds=2).entries[0]
+        for cast in ([{"cast": {"dtype": dtype}}], [])
+    )
+    assert (narrow.cv, narrow.example) == (wide.cv, wide.example)
