@@ -10,8 +10,8 @@ from reprkit.cli.app import app
 from reprkit.cli.options import Scheduler, Threads, reads_corpus
 from reprkit.cli.terminal import comparison_bar
 from reprkit.corpus import CorpusStream
-from reprkit.experiments.comparing import Numbers
-from reprkit.experiments.experiment import Experiment
+from reprkit.experiments.compare_corpus import Numbers
+from reprkit.experiments.run_file import Experiment
 from reprkit.running import connect
 
 Folder = Annotated[
