@@ -1,7 +1,5 @@
 """python -m benchmarks.graph_accuracy CORPORA: the scores in docs/graph-of-words.md."""
 
-import gzip
-import json
 import sys
 from itertools import product
 from pathlib import Path
@@ -10,8 +8,9 @@ import numpy as np
 from sklearn.svm import LinearSVC
 
 import reprkit
+from benchmarks.corpora import Corpus, read_rows
+from benchmarks.ours import SPLIT
 
-TOKENS = {"tokenize": {"rule": "whitespace", "sentences": False}}
 GOWPY = [
     {"graph_of_words": {"window": 1, "directed": False}},
     {"centrality": {"measure": "degree", "min_df": 5, "max_df": 0.85}},
@@ -29,8 +28,7 @@ FEATURES = {
 
 def rows_of(corpora, name):
     """The rows to choose and train on, and the test rows."""
-    with gzip.open(corpora / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = list(read_rows(Corpus(name).file(corpora)))
     return [r for r in rows if r["split"] != "test"], [r for r in rows if r["split"] == "test"]
 
 
@@ -40,7 +38,7 @@ def column(rows, key):
 
 def classified(steps, train, test, **options):
     """How many test documents get the right label."""
-    pipeline, labels = reprkit.Pipeline({"steps": [TOKENS, *steps]}), column(train, "label")
+    pipeline, labels = reprkit.Pipeline({"steps": [SPLIT, *steps]}), column(train, "label")
     X = pipeline.fit_transform(column(train, "text"), labels)
     model = LinearSVC(random_state=0, **options).fit(X, labels)
     found = model.predict(pipeline.transform(column(test, "text")))

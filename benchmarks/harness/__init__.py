@@ -1,0 +1,1 @@
+"""How a race is declared, measured and reported."""

@@ -1,0 +1,1 @@
+"""What reprkit is raced against. Nothing here imports reprkit."""
