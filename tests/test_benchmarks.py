@@ -60,7 +60,7 @@ def test_every_command_is_in_a_race():
     assert raced == set(typer.main.get_command(app).commands)
 
 
-@pytest.mark.parametrize("race", agreeing_races())
+@pytest.mark.parametrize("race", list(agreeing_races()))
 def test_the_peers_agree(race, sample):
     peers = [peer for peer in race.peers if peer.agree]
     if any("gensim" in peer.name for peer in peers) and not importlib.util.find_spec("gensim"):

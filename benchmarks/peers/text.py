@@ -20,7 +20,8 @@ from benchmarks.peers.words import STOP_WORDS, words_of
 
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
 _holds_a_word = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{_EMOJI}]").search
-_LATIN_ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+_ACCENTS = re.compile("[\u0300-\u036f]+")
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff][\u0300-\u036f]*|(?<=[A-Za-z])[\u0300-\u036f]+")
 _TAG = re.compile("<[^<>]*>")
 
 
@@ -28,10 +29,10 @@ def each(function):
     return lambda sample: list(map(function, sample.texts))
 
 
-def without_accents(text):
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+def without_accents(sample):
+    bare = functools.cache(lambda letter: _ACCENTS.sub("", unicodedata.normalize("NFD", letter)))
+    strip = functools.partial(_ACCENTED.sub, lambda match: bare(match[0]))
+    return [text if text.isascii() else strip(text) for text in sample.texts]
 
 
 def without_tags(text):

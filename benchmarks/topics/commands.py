@@ -95,7 +95,7 @@ def same_accuracies(ours, theirs):
     """reprkit chooses a cost for each fold, so it lies among the script's scores for the costs."""
     by_cost = json.loads(theirs.printed)
     entries = json.loads((ours.folder / "out/results.json").read_bytes())["representations"]
-    scores = {entry["name"]: entry["cv"]["accuracy"]["mean"] for entry in entries}
+    scores = {entry["name"]: entry["cv"]["accuracy"] for entry in entries}
     return all(min(at) - 0.02 < scores[name] < max(at) + 0.02 for name, at in by_cost.items())
 
 

@@ -56,10 +56,15 @@ def gap(comparison, tables):
     return max(abs(entry.cv["accuracy"].mean - theirs(entry)) for entry in comparison.entries)
 
 
+def same_accuracies(comparison, tables):
+    """Neither solver is exact, so they may be a point apart, or two documents in a tiny corpus."""
+    return gap(comparison, tables) < max(0.01, 2.5 / len(comparison.plan.texts))
+
+
 SCRIPT = Peer(
     "scikit-learn, 2 jobs",
     Prepared(script),
-    lambda comparison, tables: gap(comparison, tables) < 0.01,
+    same_accuracies,
     usual_floor=2,
     note=lambda comparison, tables, _: f"within {100 * gap(comparison, tables):.2f} points",
 )

@@ -20,6 +20,13 @@ SMALLER = [NEWS._replace(limit=2000), MESSAGES]
 close = partial(same_matrix, within=1e-9)
 
 
+class AsNetworkx(Chain):
+    """reprkit builds a networkx graph only when asked, and the peer has built them all."""
+
+    def encode(self, sample):
+        return list(super().encode(sample))
+
+
 def same_graph(ours, theirs):
     return list(ours) == list(theirs) and nx.utils.edges_equal(
         ours.edges(data="weight"), theirs.edges(data="weight"), directed=True
@@ -46,7 +53,7 @@ UNICODE_WORDS = ["lowercase", {"tokenize": {"sentences": False}}]
 RACES = [
     Race(
         "graph_of_words",
-        Chain(*GRAPHS),
+        AsNetworkx(*GRAPHS),
         [networkx(graphs.graphs, partial(same_items, same=same_graph))],
         SMALLER,
     ),

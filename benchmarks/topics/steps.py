@@ -34,7 +34,7 @@ RACES = [
         "strip_accents",
         ["strip_accents"],
         "unicodedata",
-        each(peers.without_accents),
+        peers.without_accents,
         [FRENCH, *LANGUAGES],
     ),
     step(

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from benchmarks.corpora import LABELLED_SIZES, NEWS, SIZES
+from benchmarks.corpora import ENGLISH, LABELLED_SIZES, MESSAGES, NEWS, SIZES
 from benchmarks.harness.agreement import close_matrix, fingerprints, same_matrix
 from benchmarks.harness.race import Peer, Race
 from benchmarks.harness.sides import Call
 from benchmarks.ours import COUNTS, WORDS, Chain
 from benchmarks.peers import weightings as peers
+
+FOR_SVD = [NEWS._replace(limit=5000), MESSAGES]
 
 
 def same_as_bm25s(X, index):
@@ -31,14 +33,13 @@ def same_selection(selected, result):
 
 
 def same_projection(ours, theirs):
-    """reprkit adds columns of zeros where there are too few directions."""
-    padding = (0, 0), (0, ours.shape[1] - theirs.shape[1])
-    return same_matrix(ours, np.pad(theirs, padding), within=1e-6)
+    """Directions of equal strength may be turned, so the documents' dot products are compared."""
+    return same_matrix(ours @ ours[:200].T, theirs @ theirs[:200].T, within=1e-6)
 
 
-def scikit_learn(name, steps, function, agree=same_matrix, sizes=SIZES):
+def scikit_learn(name, steps, function, agree=same_matrix, sizes=SIZES, corpora=ENGLISH):
     peer = Peer("scikit-learn", Call(function), agree)
-    return Race(name, Chain(*COUNTS, *steps), [peer], sizes=sizes)
+    return Race(name, Chain(*COUNTS, *steps), [peer], corpora, sizes)
 
 
 def gensim(name, step, function):
@@ -66,5 +67,5 @@ RACES = [
     scikit_learn(
         "select", [{"select": {"keep": peers.KEEP}}], peers.select, same_selection, LABELLED_SIZES
     ),
-    scikit_learn("svd", ["tfidf", "svd"], peers.svd, same_projection),
+    scikit_learn("svd", ["tfidf", "svd"], peers.svd, same_projection, corpora=FOR_SVD),
 ]
