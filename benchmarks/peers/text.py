@@ -22,6 +22,7 @@ _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20
 _holds_a_word = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{_EMOJI}]").search
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff][\u0300-\u036f]*|(?<=[A-Za-z])[\u0300-\u036f]+")
+_STROKES = str.maketrans("ØøŁłĐđĦħŦŧ", "OoLlDdHhTt")
 _TAG = re.compile("<[^<>]*>")
 
 
@@ -30,7 +31,10 @@ def each(function):
 
 
 def without_accents(sample):
-    bare = functools.cache(lambda letter: _ACCENTS.sub("", unicodedata.normalize("NFD", letter)))
+    @functools.cache
+    def bare(letter):
+        return _ACCENTS.sub("", unicodedata.normalize("NFD", letter)).translate(_STROKES)
+
     strip = functools.partial(_ACCENTED.sub, lambda match: bare(match[0]))
     return [text if text.isascii() else strip(text) for text in sample.texts]
 

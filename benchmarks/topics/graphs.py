@@ -28,9 +28,7 @@ class AsNetworkx(Chain):
 
 
 def same_graph(ours, theirs):
-    return list(ours) == list(theirs) and nx.utils.edges_equal(
-        ours.edges(data="weight"), theirs.edges(data="weight"), directed=True
-    )
+    return list(ours) == list(theirs) and ours.adj == theirs.adj
 
 
 def networkx(function, agree=close, floor=1):
