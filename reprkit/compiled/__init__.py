@@ -8,6 +8,7 @@ from reprkit.compiled.machine import (
     load_word,
     lowest_bit,
     prefetch,
+    read_pair,
     read_word,
     store_word,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "load_word",
     "lowest_bit",
     "prefetch",
+    "read_pair",
     "read_word",
     "store_word",
 ]

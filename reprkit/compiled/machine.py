@@ -2,10 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from reprkit.arrays import Bytes
-from reprkit.compiled.kernel import intrinsic, kernel
+from reprkit.compiled.kernel import intrinsic
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
@@ -24,6 +21,23 @@ def _bytes_at(context: Any, builder: Any, signature: Any, arguments: Any, size: 
         for byte in (arguments[1], builder.add(arguments[1], length.type(size - 1))):
             cgutils.do_boundscheck(context, builder, byte, length)
     return _address(context, builder, signature, arguments, ir.IntType(8 * size))
+
+
+def _load_padded(
+    context: Any, builder: Any, signature: Any, arguments: Any, kind: Any, size: int
+) -> Any:
+    """The `size` bytes at `array[index]` as a `kind`. Those past the array's end are zeros."""
+    from numba.core import cgutils
+
+    length = context.make_array(signature.args[0])(context, builder, arguments[0]).nitems
+    address = _address(context, builder, signature, arguments, kind)
+    left, source = builder.sub(length, arguments[1]), cgutils.alloca_once_value(builder, address)
+    with builder.if_then(builder.icmp_signed("<", left, left.type(size)), likely=False):
+        padded = cgutils.alloca_once(builder, kind)
+        builder.store(kind(None), padded)
+        cgutils.raw_memcpy(builder, padded, address, left, 1)
+        builder.store(padded, source)
+    return builder.load(builder.load(source), align=1)
 
 
 @intrinsic
@@ -106,40 +120,45 @@ def count_bits(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def _test_64_bytes(_: Any, data: Any, index: Any, flags: Any) -> Any:
+def read_word(_: Any, data: Any, index: Any) -> Any:
+    """Like `load_word`, with zeros for the bytes past the end of `data`."""
+    from numba import types
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _load_padded(context, builder, signature, arguments, arguments[1].type, 8)
+
+    return types.uint64(data, types.int64), generate
+
+
+@intrinsic
+def read_pair(_: Any, data: Any, index: Any) -> Any:
+    """The same for sixteen bytes, as two words."""
     from llvmlite import ir
     from numba import types
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, lanes = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
-        address = _bytes_at(context, builder, signature, arguments, 64)
-        loaded = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
-        first = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
-        wanted = builder.shuffle_vector(first, first, lanes(None))
-        matches = builder.icmp_unsigned("==", builder.and_(loaded, wanted), wanted)
-        return builder.bitcast(matches, ir.IntType(64))
+        pair = ir.ArrayType(ir.IntType(64), 2)
+        return _load_padded(context, builder, signature, arguments, pair, 16)
 
-    return types.uint64(data, types.int64, types.uint8), generate
+    return types.UniTuple(types.uint64, 2)(data, types.int64), generate
 
 
-@kernel(forceinline=True)
-def bytes_with(flags: int, data: Bytes, start: int, end: int) -> Any:
+@intrinsic
+def bytes_with(_: Any, data: Any, start: Any, end: Any, flags: Any) -> Any:
     """A bit for each of the first 64 bytes of `data[start:end]`: whether it has all the flags."""
-    if start + 64 <= len(data):
-        past_end = np.uint64(max(start + 64 - end, 0))
-        return _test_64_bytes(data, start, flags) << past_end >> past_end
-    bits = np.uint64(0)
-    for at in range(start, end):
-        bits |= np.uint64(data[np.uint64(at)] & flags == flags) << np.uint64(at - start)
-    return bits
+    from llvmlite import ir
+    from numba import types
 
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _, first, last, flags = arguments
+        vector, lanes = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
+        loaded = _load_padded(context, builder, signature, arguments, vector, 64)
+        one = builder.insert_element(vector(None), flags, ir.IntType(32)(0))
+        wanted = builder.shuffle_vector(one, one, lanes(None))
+        matches = builder.icmp_unsigned("==", builder.and_(loaded, wanted), wanted)
+        word, size = first.type, builder.sub(last, first)
+        short = builder.icmp_signed("<", size, word(64))
+        past_end = builder.select(short, builder.shl(word(-1), size), word(0))
+        return builder.and_(builder.bitcast(matches, word), builder.not_(past_end))
 
-@kernel(forceinline=True)
-def read_word(data: Bytes, start: int) -> Any:
-    """Like `load_word`, with zeros for the bytes past the end of `data`."""
-    if start + 8 <= len(data):
-        return load_word(data, start)
-    word = np.uint64(0)
-    for at in range(start, len(data)):
-        word |= np.uint64(data[np.uint64(at)]) << np.uint64(8 * (at - start))
-    return word
+    return types.uint64(data, types.int64, types.int64, types.uint8), generate

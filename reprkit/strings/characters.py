@@ -116,7 +116,7 @@ class CharacterMap:
 def _find_unknown(data: Bytes, at: int, known: Flags, unknown: Ids) -> tuple[int, int]:
     count = 0
     while at < len(data) and count + 64 < len(unknown):
-        leads = bytes_with(LEAD, data, at, len(data))
+        leads = bytes_with(data, at, len(data), LEAD)
         while leads:
             unknown[count] = code = read_character(data, at + lowest_bit(leads))[0]
             count += not known[np.uint64(code)]
@@ -136,9 +136,9 @@ def _map_characters(
         at, end = offsets[row], offsets[row + 1]
         seen = np.uint64(0)
         for block in range(at, end, 64):
-            looked_up = bytes_with(LEAD, data, block, end)
+            looked_up = bytes_with(data, block, end, LEAD)
             if case_bit < 0:
-                looked_up |= bytes_with(0, data, block, end) ^ bytes_with(0x80, data, block, end)
+                looked_up |= bytes_with(data, block, end, 0) ^ bytes_with(data, block, end, 0x80)
             while looked_up:
                 start = block + lowest_bit(looked_up)
                 looked_up &= looked_up - np.uint64(1)

@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 
 from reprkit.arrays import Array, Bytes, Ids, Ints, cleared
-from reprkit.compiled import fold_multiply, kernel, load_word, prefetch, read_word
+from reprkit.compiled import fold_multiply, kernel, load_word, prefetch, read_pair
 from reprkit.errors import InputError
 from reprkit.strings.strings import Strings, copy_bytes
 
 _HALF = np.uint64(32)
 _ID = np.uint64(0xFFFFFFFF)
-_BLOCK = 256  # strings whose slots are fetched from memory together
+_HEAD = 16  # the bytes of a string that are compared at once
+_BLOCK = 256  # strings that are looked up together
+_LOWS, _HIGHS, _DOUBTS = _BLOCK, 2 * _BLOCK, 3 * _BLOCK  # where these follow a block's hashes
+_CACHED = 1 << 18  # slots, up to which the strings stay in the cache
 _MASKS = np.frombuffer(b"".join((b"\xff" * size).ljust(16, b"\0") for size in range(17)), np.uint64)
+_ROWS = 1 << 16  # tuples at a time, which share one array of offsets
 _MOST_STRINGS = 2**31 - 1
 # No input can be made to collide. Ids follow first appearance, so results never depend on this.
 _SEEDS = np.frombuffer(os.urandom(16), np.uint64) | np.uint64(1 << 63)
@@ -85,8 +89,9 @@ class StringTable:
         return StringTable, (self.strings,)  # another process has other seeds
 
     def _look_up(self, *request: Any) -> tuple[int, int]:
-        keys = np.empty((_BLOCK, 4), np.uint64)
-        return _look_up(self._slots, self._data, self._offsets, self._size, _SEEDS, keys, *request)
+        scratch = np.empty(4 * _BLOCK, np.uint64)
+        table = self._slots, self._data, self._offsets, self._size
+        return _look_up(*table, _SEEDS, scratch, *request)
 
     def _grow(self, capacity: int, longest: int = 0) -> None:
         if capacity >= len(self._offsets):
@@ -99,8 +104,8 @@ class StringTable:
             self._slots = slots
             self._offsets = _extended(self._offsets[: self._size + 1], capacity + 1)
         used = self._offsets[self._size]
-        if used + longest + 16 >= len(self._data):
-            self._data = _extended(self._data[:used], 2 * (used + longest + 16) + 12 * capacity)
+        if used + longest + _HEAD >= len(self._data):
+            self._data = _extended(self._data[:used], 2 * (used + longest + _HEAD) + 12 * capacity)
 
 
 def join_distinct(strings: Strings, tuples: Array, separator: str) -> tuple[Strings, Ids]:
@@ -108,10 +113,12 @@ def join_distinct(strings: Strings, tuples: Array, separator: str) -> tuple[Stri
     tuples = np.ascontiguousarray(tuples, np.int32)
     width = tuples.shape[1]
     # The rows' own bytes are the keys, so only the distinct ones are spelled out.
-    rows = StringTable()
-    ids = rows.add(
-        Strings(tuples.ravel().view(np.uint8), np.arange(0, tuples.nbytes + 1, 4 * width))
-    )
+    rows, ids = StringTable(), np.empty(len(tuples), np.int32)
+    bounds = 4 * width * np.arange(min(len(tuples), _ROWS) + 1)
+    for start in range(0, len(tuples), _ROWS):
+        some = tuples[start : start + _ROWS]
+        keys = Strings(some.ravel().view(np.uint8), bounds[: len(some) + 1])
+        ids[start : start + _ROWS] = rows.add(keys)
     joined = strings.join(rows.strings.data.view(np.int32).reshape(-1, width), separator)
     if len(separator) == 1 and separator.encode() not in strings.data.tobytes():
         return joined, ids
@@ -132,27 +139,115 @@ def _extended(array: Array, size: int) -> Array:
     return extended
 
 
+@kernel
+def _look_up(
+    slots: Array, known: Bytes, offsets: Ints, size: int, seeds: Array, scratch: Array,
+    data: Bytes, all_starts: Ints, all_ends: Ints, all_ids: Ids, first: int, add: bool,
+) -> tuple[int, int]:  # fmt: skip
+    """Fill the ids from `first` on. Returns how far it got until the table was full, and its size.
+
+    A block goes through each stage together, so that its waits for memory overlap. Only a string
+    that is new, long or far from its slot takes a branch.
+    """
+    for block in range(first, len(all_ids), _BLOCK):
+        part = slice(block, block + _BLOCK)
+        starts, ends, ids = all_starts[part], all_ends[part], all_ids[part]
+        _hash_all(data, starts, ends, seeds[0], seeds[1], slots, scratch)
+        _guess_ids(slots, known, offsets, scratch, ids)
+        for doubt in range(_list_doubts(known, offsets, size, starts, ends, ids, scratch)):
+            row = np.int64(np.uint32(scratch[_DOUBTS + doubt]))
+            start, length, hashed = starts[row], ends[row] - starts[row], scratch[row]
+            slot = _home(hashed, slots)
+            while slots[slot]:
+                index = slots[slot] ^ hashed
+                if (
+                    index <= _ID
+                    and not _head_differs(known, offsets, index, length, scratch, row)
+                    and not _tail_differs(known, offsets[index], data, start, length)
+                ):
+                    break
+                slot = _next(slot, slots)
+            if add and not slots[slot]:
+                if size + 1 == len(offsets) or offsets[size] + length + _HEAD > len(known):
+                    return block + row, size
+                copy_bytes(data, start, length, known, offsets[size])
+                offsets[size + 1] = offsets[size] + length
+                slots[slot] = hashed | np.uint64(size)
+                size += 1
+            ids[row] = np.int64(slots[slot] & _ID) if slots[slot] else -1
+    return len(all_ids), size
+
+
+@kernel
+def _hash_all(
+    data: Bytes, starts: Ints, ends: Ints, left: Any, right: Any, slots: Array, scratch: Array
+) -> None:
+    """Note each string's head, and its hash: the high half of a word, and never 0."""
+    for row in range(len(starts)):
+        start, length = starts[row], ends[row] - starts[row]
+        low, high = scratch[_LOWS + row], scratch[_HIGHS + row] = _head(data, start, length)
+        state = fold_multiply(low ^ left, high ^ right) + np.uint64(length)
+        at = _HEAD
+        while at < length:
+            low, high = _head(data, start + at, length - at)
+            state = fold_multiply(low ^ left, high ^ right ^ state)
+            at += _HEAD
+        scratch[row] = hashed = state * np.uint64(0x9E3779B97F4A7C15) & ~_ID | _ID + np.uint64(1)
+        prefetch(slots, np.int64(_home(hashed, slots)))
+
+
+@kernel
+def _guess_ids(slots: Array, known: Bytes, offsets: Ints, hashes: Array, ids: Ids) -> None:
+    """The id beside an equal hash in a string's first two slots, or else 0."""
+    for row in range(len(ids)):
+        slot = _home(hashes[row], slots)
+        index = min(slots[slot] ^ hashes[row], slots[_next(slot, slots)] ^ hashes[row])
+        ids[row] = index = index * np.uint64(index <= _ID)
+        prefetch(offsets, np.int64(index))
+    for row in range(len(ids) if len(slots) > _CACHED else 0):
+        prefetch(known, offsets[np.uint32(ids[row])])
+
+
+@kernel
+def _list_doubts(
+    known: Bytes, offsets: Ints, size: int, starts: Ints, ends: Ints, ids: Ids, scratch: Array
+) -> int:
+    """Note the rows whose guess their head does not prove, and return how many there are."""
+    count, longest = 0, _HEAD if size else -1
+    for row in range(len(ids)):
+        index, length = np.uint64(np.uint32(ids[row])), ends[row] - starts[row]
+        scratch[np.uint64(_DOUBTS + count)] = row
+        count += _head_differs(known, offsets, index, length, scratch, row) | (length > longest)
+    return count
+
+
 @kernel(forceinline=True)
-def _read_pair(data: Bytes, start: int, length: int) -> tuple[Any, Any]:
-    """The first 16 bytes of a string as two numbers, filled up with zeros."""
-    if start + 16 <= len(data):
-        low, high = load_word(data, start), load_word(data, start + 8)
-    else:
-        low, high = read_word(data, start), read_word(data, start + 8)
-    mask = np.uint64(2 * min(length, 16))
+def _head(data: Bytes, start: int, length: int) -> tuple[Any, Any]:
+    """The first bytes of a string as two words, filled up with zeros."""
+    low, high = read_pair(data, start)
+    mask = np.uint64(2 * min(length, _HEAD))
     return low & _MASKS[mask], high & _MASKS[mask + np.uint64(1)]
 
 
 @kernel(forceinline=True)
-def _hash(data: Bytes, start: int, length: int, low: Any, high: Any, seeds: Array) -> Any:
-    """The high half of a word, which is never 0."""
-    state = fold_multiply(low ^ seeds[0], high ^ seeds[1]) + np.uint64(length)
-    at = 16
-    while at < length:
-        low, high = _read_pair(data, start + at, length - at)
-        state = fold_multiply(low ^ seeds[0], high ^ seeds[1] ^ state)
-        at += 16
-    return (state * np.uint64(0x9E3779B97F4A7C15) >> _HALF | np.uint64(1)) << _HALF
+def _head_differs(
+    known: Bytes, offsets: Ints, index: Any, length: int, scratch: Array, row: Any
+) -> bool:
+    """Whether a known string has another length or head than the one in a row of the block."""
+    start, mask = offsets[index], np.uint64(2 * min(length, _HEAD))
+    low = load_word(known, start) & _MASKS[mask] ^ scratch[np.uint64(_LOWS + row)]
+    high = load_word(known, start + 8) & _MASKS[mask + np.uint64(1)]
+    high ^= scratch[np.uint64(_HIGHS + row)]
+    return bool(low | high | np.uint64(offsets[index + np.uint64(1)] - start - length))
+
+
+@kernel(forceinline=True)
+def _tail_differs(known: Bytes, other: int, data: Bytes, start: int, length: int) -> bool:
+    for at in range(_HEAD, length, 8):
+        step = min(at, length - 8)
+        if load_word(known, other + step) != load_word(data, start + step):
+            return True
+    return False
 
 
 @kernel(forceinline=True)
@@ -162,81 +257,8 @@ def _home(entry: Any, slots: Array) -> Any:
 
 
 @kernel(forceinline=True)
-def _is_at(
-    index: Any,
-    known: Bytes,
-    offsets: Ints,
-    data: Bytes,
-    start: int,
-    length: int,
-    low: Any,
-    high: Any,
-) -> bool:
-    """Whether a known string equals the one at `start`, whose first bytes are given."""
-    other = offsets[index]
-    mask = np.uint64(2 * min(length, 16))
-    difference = (
-        (load_word(known, other) & _MASKS[mask] ^ low)
-        | (load_word(known, other + 8) & _MASKS[mask + np.uint64(1)] ^ high)
-        | np.uint64(offsets[index + np.uint64(1)] - other - length)
-    )
-    at = 16
-    while at < length and not difference:
-        step = min(at, length - 8)
-        difference = load_word(known, other + step) ^ load_word(data, start + step)
-        at += 8
-    return not difference
-
-
-@kernel
-def _look_up(
-    slots: Array, known: Bytes, offsets: Ints, size: int, seeds: Array, keys: Array,
-    data: Bytes, starts: Ints, ends: Ints, ids: Ids, first: int, add: bool,
-) -> tuple[int, int]:  # fmt: skip
-    """Fill `ids` from `first` on. Returns how far it got until the table was full, and its size."""
-    wrap = np.uint64(len(slots) - 1)
-    for block in range(first, len(ids), _BLOCK):
-        count = min(_BLOCK, len(ids) - block)
-        for step in range(count):
-            start = starts[np.uint64(block + step)]
-            length = ends[np.uint64(block + step)] - start
-            low, high = _read_pair(data, start, length)
-            hashed = _hash(data, start, length, low, high, seeds)
-            prefetch(slots, np.int64(_home(hashed, slots)))
-            keys[step, 0], keys[step, 1], keys[step, 2] = hashed, low, high
-
-        # Most strings are in their first slot. Settle those without a branch, and list the rest.
-        missed = 0
-        for step in range(count):
-            item = np.uint64(block + step)
-            hashed, low, high = keys[step, 0], keys[step, 1], keys[step, 2]
-            entry = slots[_home(hashed, slots)] ^ hashed
-            index = entry * np.uint64(entry <= _ID)
-            ids[item] = index
-            keys[np.uint64(missed), 3] = step
-            start, length = starts[item], ends[item] - starts[item]
-            missed += not (size and _is_at(index, known, offsets, data, start, length, low, high))
-
-        for miss in range(missed):
-            row = keys[miss, 3]
-            item = np.uint64(block) + row
-            hashed, low, high = keys[row, 0], keys[row, 1], keys[row, 2]
-            start, length = starts[item], ends[item] - starts[item]
-            slot = _home(hashed, slots)
-            while slots[slot]:
-                index = slots[slot] ^ hashed
-                if index <= _ID and _is_at(index, known, offsets, data, start, length, low, high):
-                    break
-                slot = (slot + np.uint64(1)) & wrap
-            if add and not slots[slot]:
-                if size + 1 == len(offsets) or offsets[size] + length + 16 > len(known):
-                    return np.int64(item), size
-                copy_bytes(data, start, length, known, offsets[size])
-                offsets[size + 1] = offsets[size] + length
-                slots[slot] = hashed | np.uint64(size)
-                size += 1
-            ids[item] = np.int64(slots[slot] & _ID) if slots[slot] else -1
-    return len(ids), size
+def _next(slot: Any, slots: Array) -> Any:
+    return (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
 
 
 @kernel
@@ -248,5 +270,5 @@ def _move_slots(old: Array, new: Array) -> None:
     for at in range(filled):
         slot = _home(old[at], new)
         while new[slot]:
-            slot = (slot + np.uint64(1)) & np.uint64(len(new) - 1)
+            slot = _next(slot, new)
         new[slot] = old[at]

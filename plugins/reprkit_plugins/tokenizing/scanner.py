@@ -79,7 +79,7 @@ def _classify(data: Bytes, flags: Array, kinds: Bytes) -> int:
     for at in range(len(data), len(kinds)):
         kinds[np.uint64(at)] = 0
     for block in range(0, len(data), 64):
-        leads = bytes_with(LEAD, data, block, len(data))
+        leads = bytes_with(data, block, len(data), LEAD)
         while leads:
             start = block + lowest_bit(leads)
             leads &= leads - np.uint64(1)
@@ -127,7 +127,7 @@ def _find_edges(kinds: Bytes, start: int, end: int, edges: Ints, count: int) -> 
     """Note each place where a run starts or ends. Returns the new count."""
     first, carry = count, np.uint64(0)
     for block in range(start, end, 64):
-        inside = bytes_with(INSIDE, kinds, block, end)
+        inside = bytes_with(kinds, block, end, INSIDE)
         changes = inside ^ (inside << np.uint64(1) | carry)
         carry = inside >> np.uint64(63)
         noted, count = count, count + count_bits(changes)
