@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import re
 from pathlib import Path
 
 from reprkit.errors import ReprkitError
@@ -19,9 +20,16 @@ def require_memory(size: float, what: str, advice: str) -> None:
 
 
 def release_memory() -> None:
-    """Give freed pages back to the system. glibc keeps what a thread frees for that thread."""
-    with contextlib.suppress(AttributeError, OSError, TypeError):  # another C library
-        ctypes.CDLL(None).malloc_trim(0)
+    """Give freed pages back to the system, if the process is near its peak.
+
+    glibc keeps what a thread frees for that thread. Well below the peak that does no harm, and
+    spares faulting the pages in again.
+    """
+    with contextlib.suppress(AttributeError, OSError, ValueError):  # not Linux with glibc
+        status = Path("/proc/self/status").read_bytes()
+        peak, now = map(int, re.findall(rb"Vm(?:HWM|RSS):\s*(\d+)", status))
+        if now > 0.9 * peak:
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def available_memory() -> int:

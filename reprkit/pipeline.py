@@ -1,6 +1,7 @@
 """A config, brought to life."""
 
 import contextlib
+import inspect
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -14,7 +15,10 @@ from reprkit.arrays import Array
 from reprkit.batches import Texts
 from reprkit.config import ConfigSource, read_chains
 from reprkit.corpus import Corpus, CorpusStream
+from reprkit.discovery.local import files_with_measures, load_plugin
+from reprkit.display import html_table
 from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
+from reprkit.explanation import Explanation
 from reprkit.outputs import Output
 from reprkit.running import (
     ClusterShards,
@@ -22,6 +26,7 @@ from reprkit.running import (
     Shards,
     Watcher,
     Workers,
+    cut,
     cut_unread,
     fit_chain,
     is_stream,
@@ -32,7 +37,7 @@ from reprkit.running import (
 )
 from reprkit.running.partial import add_piece, has_tallies, relearn
 from reprkit.scikit_learn import Estimator
-from reprkit.steps import Step, apply_chain, walk
+from reprkit.steps import Step, Union, apply_chain, walk
 
 
 class Pipeline(Estimator):
@@ -137,6 +142,7 @@ class Pipeline(Estimator):
         values = [value for step in walk(self.steps) for value in step.parameters.values()]
         sources = documents.sources if isinstance(documents, Corpus | CorpusStream) else []
         opened = [documents] if hasattr(documents, "fileno") else []
+        values += [item for value in values if isinstance(value, list) for item in value]
         return [*sources, *opened, *(value for value in values if isinstance(value, Path))]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -155,6 +161,12 @@ class Pipeline(Estimator):
             )
         return last.decode(encoded)
 
+    def explain(self, text: str | list[str]) -> Explanation:
+        """One document after each step, with the words dropped and how each weight came about."""
+        if not isinstance(text, str | list):
+            raise InputError(f"Pass one text to explain, not {type(text).__name__}.")
+        return Explanation.of(self._ready(), next(cut([text])).batch)
+
     def resolved_config(self, defaults: bool = True) -> dict[str, Any]:
         """The config with its implied steps and, unless told otherwise, every default."""
         return {"steps": [step.to_config(defaults) for step in self.steps]}
@@ -162,6 +174,24 @@ class Pipeline(Estimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted pipeline to one file, which `reprkit.load` opens."""
         models.save(path, self.name, self._ready())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_plugin_files": files_with_measures()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for file in state.pop("_plugin_files"):
+            if file.exists():  # this pipeline may not use it; one that does names what it lacks
+                load_plugin(file)
+        vars(self).update(state)
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (address, _parameters(step), inspect.cleandoc(step.__doc__ or "").partition("\n")[0])
+            for address, step in self.named_steps.items()
+        ]
+        state = "ready" if self.__sklearn_is_fitted__() else "not fitted"
+        caption = f"Pipeline {self.name}, {state}"
+        return html_table(caption, ["step", "parameters", "what it does"], rows)
 
     def __repr__(self) -> str:
         return f"Pipeline({self.resolved_config(defaults=False)})"
@@ -175,7 +205,8 @@ class Pipeline(Estimator):
         watch: Watcher | None,
         client: Any,
     ) -> Shards:
-        size = self.shard_size or shard_size_for(steps)
+        limit = shard_size_for(steps)
+        size = self.shard_size or limit
         if fit and isinstance(documents, CorpusStream) and any(map(needs_all, walk(steps))):
             require_room(steps, 2 * (documents.size or 0))  # its shards, and a joined copy
         if client is not None:
@@ -185,7 +216,9 @@ class Pipeline(Estimator):
         first = next(source)
         if fit and not len(first.batch):
             raise InputError("There are no documents to fit on. Was an iterator already used up?")
-        return Shards(chain([first], source), read, self.threads, is_stream(documents), watch)
+        on_disk = is_stream(documents)
+        frugal = fit and bool(limit) and not on_disk  # large shards wait in memory
+        return Shards(chain([first], source), read, self.threads, on_disk, watch, frugal)
 
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -225,6 +258,11 @@ def sweep(config: ConfigSource) -> dict[str, Pipeline]:
         name: Pipeline({"name": name, "steps": [step.to_config() for step in steps]})
         for name, steps in read_chains(config).items()
     }
+
+
+def _parameters(step: Step) -> str:
+    """Those that are not at their default, as in `min_df=2`."""
+    return "" if isinstance(step, Union) else repr(step)[len(step.name) + 1 : -1][:200]
 
 
 def _either(labels: Any, y: Any) -> Any:

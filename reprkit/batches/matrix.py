@@ -30,7 +30,7 @@ from reprkit.memory import release_memory
 from reprkit.strings import Strings, StringTable
 from reprkit.threads import in_threads
 
-_LARGE = 1 << 20  # values
+_LARGE = 5_000_000  # values
 
 
 @dataclass(eq=False, repr=False)
@@ -123,9 +123,9 @@ class Matrix(Batch[Array]):
         values.indices = self.indices.astype(index, copy=False)
         return values
 
-    def document_frequencies(self) -> Ints:
+    def document_frequencies(self, dtype: type = np.int64) -> Array:
         """How many rows store a value in each column."""
-        counts = cleared(self.width)
+        counts = cleared(self.width, dtype)
         _count_columns(self.columns, counts)
         return counts
 
@@ -191,11 +191,9 @@ class Matrix(Batch[Array]):
                 indices[start : start + len(batch.data)] = batch.columns
 
         def jobs() -> Iterator[tuple[int, Matrix]]:
-            due = 0
             for start in starts[:-1]:
-                if len(data) > _LARGE and start >= due:
+                if len(data) > _LARGE:
                     release_memory()  # or the result would come on top of what its parts took
-                    due = start + 4 * _LARGE
                 yield start, batches.pop(0)
 
         list(in_threads(place, jobs()))
@@ -244,7 +242,7 @@ def _empty_csr(rows: int, width: int) -> Any:
 
 
 @kernel
-def _count_columns(columns: Ids, counts: Ints) -> None:
+def _count_columns(columns: Ids, counts: Array) -> None:
     for at in range(len(columns)):
         counts[np.uint64(columns[at])] += 1
 

@@ -53,8 +53,7 @@ def require_room(chain: Sequence[Step], size: float) -> None:
 
 def shard_size_for(chain: Sequence[Step]) -> int | None:
     """The smallest size of shard that a step asks for, if one does."""
-    steps = list(walk(chain))
-    return min(filter(None, [step.shard_limit(steps) for step in steps]), default=None)
+    return min(filter(None, [step.shard_limit() for step in walk(chain)]), default=None)
 
 
 def tally_pass(step: Step, shards: Shards) -> tuple[Shards, Any]:

@@ -127,7 +127,7 @@ def _ends(documents: Any) -> Ints:
     if isinstance(documents, Batch):
         return offsets_of(documents.lengths)
     try:
-        return offsets_of(np.fromiter(map(len, documents), np.int64, len(documents)))
+        return offsets_of(np.fromiter(map(len, documents[:]), np.int64, len(documents)))
     except TypeError:
         raise _first_fault(documents, 0, documents[0]) from None
 
@@ -136,9 +136,9 @@ def _bounds(ends: Ints, size: int | None, threads: int | None) -> list[int]:
     """Rows that cut the documents evenly, into the same number of shards for each thread."""
     total = int(ends[-1])
     count = -(-total // (size or LARGEST_SHARD))
-    if size is None and total > 2 * SMALLEST_SHARD:
+    if total > 2 * SMALLEST_SHARD:
         threads = thread_count(threads)
-        count = min(-(-count // threads) * threads, total // SMALLEST_SHARD)
+        count = max(count, min(-(-count // threads) * threads, total // SMALLEST_SHARD))
     cuts = np.searchsorted(ends, np.arange(1, count) * (total / max(count, 1)))
     return sorted({0, *cuts.tolist(), len(ends) - 1})
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from reprkit.batches import Batch
+from reprkit.memory import release_memory
 from reprkit.running.spool import Spool
 from reprkit.threads import in_threads
 
@@ -39,6 +40,8 @@ class Shards:
     on_disk: bool = False
     """Whether shards wait for the next pass in a temporary file, as a stream's must."""
     watch: Watcher | None = None
+    frugal: bool = False
+    """Whether to spend time on giving memory back after each shard."""
 
     def map(self, function: Callable[[Batch[Any]], Batch[Any]]) -> Self:
         """These shards with `function` applied to each batch."""
@@ -72,7 +75,7 @@ class Shards:
         spooled = isinstance(self.source, Spool) and self.finish is Shards.finish
         kept: Spool | deque[Shard] = Spool() if self.on_disk else deque()
         total = None
-        for number, (shard, part) in enumerate(in_threads(work, self.source, self.threads)):
+        for number, (shard, part) in enumerate(self._through(work)):
             if not spooled:
                 kept.append(shard)
             total = merge(total, part) if number else part
@@ -98,13 +101,19 @@ class Shards:
         return [function(0, with_ids(self))]
 
     def __iter__(self) -> Iterator[Shard]:
-        for shard in in_threads(self.finish, self.source, self.threads):
+        for shard in self._through(self.finish):
             if self.watch:
                 self.watch("encode", len(shard.batch))
             yield shard
 
+    def _through(self, work: Callable[[Any], Any]) -> Iterator[Any]:
+        for number, result in enumerate(in_threads(work, self.source, self.threads)):
+            yield result
+            if self.frugal and number:  # a single shard frees too little
+                release_memory()
+
     def _with(self, source: Iterable[Any], finish: Callable[[Any], Shard]) -> Self:
-        return type(self)(source, finish, self.threads, self.on_disk, self.watch)
+        return type(self)(source, finish, self.threads, self.on_disk, self.watch, self.frugal)
 
 
 def with_ids(shards: Iterable[Shard], start: int = 0) -> Iterator[Shard]:

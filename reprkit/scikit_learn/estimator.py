@@ -1,4 +1,4 @@
-"""What makes a pipeline at home in scikit-learn and in a notebook."""
+"""What makes a pipeline at home in scikit-learn."""
 
 import importlib
 import inspect
@@ -6,12 +6,8 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from reprkit.config import build_chain
-from reprkit.discovery.local import files_with_measures, load_plugin
-from reprkit.display import html_table
-from reprkit.errors import ConfigError, InputError, suggest
-from reprkit.explanation import Explanation
+from reprkit.errors import ConfigError, suggest
 from reprkit.memory import require_memory
-from reprkit.running import cut
 from reprkit.scikit_learn.vectorizers import fitted_like, steps_of
 from reprkit.steps import Step, Union, walk
 from reprkit.steps.addresses import addresses, numbered
@@ -47,12 +43,6 @@ class Estimator:
     def named_steps(self) -> dict[str, Step]:
         """Every step by its address: `count`, `replace_2`, or `union__words__count`."""
         return dict(addresses(self.steps))
-
-    def explain(self, text: str | list[str]) -> Explanation:
-        """One document after each step, with the words dropped and how each weight came about."""
-        if not isinstance(text, str | list):
-            raise InputError(f"Pass one text to explain, not {type(text).__name__}.")
-        return Explanation.of(self._ready(), next(cut([text])).batch)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments and, if `deep`, each step and its `step__parameter`s."""
@@ -127,29 +117,6 @@ class Estimator:
             transformer_tags=TransformerTags(preserves_dtype=[]),
             input_tags=InputTags(two_d_array=False, string=True),
         )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_plugin_files": files_with_measures()}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for file in state.pop("_plugin_files"):
-            if file.exists():  # this pipeline may not use it; one that does names what it lacks
-                load_plugin(file)
-        vars(self).update(state)
-
-    def _repr_html_(self) -> str:
-        rows = [
-            (address, _parameters(step), inspect.cleandoc(step.__doc__ or "").partition("\n")[0])
-            for address, step in self.named_steps.items()
-        ]
-        state = "ready" if self.__sklearn_is_fitted__() else "not fitted"
-        caption = f"Pipeline {self.name}, {state}"
-        return html_table(caption, ["step", "parameters", "what it does"], rows)
-
-
-def _parameters(step: Step) -> str:
-    """Those that are not at their default, as in `min_df=2`."""
-    return "" if isinstance(step, Union) else repr(step)[len(step.name) + 1 : -1][:200]
 
 
 def _with_changes(chain: list[Step], changes: dict[str, Any], prefix: str = "") -> list[Any]:

@@ -4,7 +4,7 @@ import copy
 import functools
 import inspect
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, ClassVar, Final, Self, cast
 
@@ -134,7 +134,7 @@ class Step:
         """If the step chooses the features, a copy that keeps them all. For `partial_fit`."""
         return None
 
-    def shard_limit(self, chain: Sequence["Step"]) -> int | None:
+    def shard_limit(self) -> int | None:
         """The most characters in a shard, if the usual size would take too much memory."""
         return None
 

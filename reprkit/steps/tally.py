@@ -41,7 +41,11 @@ class Tally:
 
     @property
     def sums(self) -> dict[str, Array]:
-        return {name: values[: len(self.terms)] for name, values in self._sums.items()}
+        """The sums, as 64-bit numbers. Until now they may have been narrower, to save memory."""
+        return {
+            name: values.astype(np.result_type(values, np.int64), copy=False)
+            for name, values in self._trimmed().items()
+        }
 
     def aligned(self, terms: Strings) -> "Tally":
         """The same tally for other terms, or in another order."""
@@ -64,7 +68,7 @@ class Tally:
                 self.terms.move_into(self.table, np.arange(len(self.terms), dtype=np.int32))
             places = self.table.adopt(other.terms)
             self.terms = self.table.strings
-        added = other.sums
+        added = other._trimmed()
         for name in self._sums | added:
             values = self._sums.get(name, np.zeros(0, np.int64))
             more = added.get(name)
@@ -80,8 +84,11 @@ class Tally:
         self.totals, self._borrowed = merge(self.totals, other.totals), False
         return self
 
+    def _trimmed(self) -> dict[str, Array]:
+        return {name: values[: len(self.terms)] for name, values in self._sums.items()}
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_sums": self.sums, "_table": None, "_borrowed": True}
+        return vars(self) | {"_sums": self._trimmed(), "_table": None, "_borrowed": True}
 
     def __repr__(self) -> str:
         return f"Tally({len(self.terms):,} terms, sums={list(self._sums)}, totals={self.totals})"

@@ -73,7 +73,7 @@ class Strings(Sequence[str]):
 
     def take(self, indices: Array) -> "Strings":
         """The strings at `indices`."""
-        if len(indices) == len(self) and (indices == np.arange(len(self))).all():
+        if len(indices) == len(self) and (indices == np.arange(len(self), dtype=np.int32)).all():
             return self
         return self.join(np.reshape(indices, (-1, 1)))
 

@@ -4,6 +4,7 @@ A slot is one word: half of a string's hash, then its id. The strings lie apart,
 """
 
 import os
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ _ID = np.uint64(0xFFFFFFFF)
 _HEAD = 16  # the bytes of a string that are compared at once
 _BLOCK = 256  # strings that are looked up together
 _LOWS, _HIGHS, _DOUBTS = _BLOCK, 2 * _BLOCK, 3 * _BLOCK  # where these follow a block's hashes
-_CACHED = 1 << 18  # slots, up to which the strings stay in the cache
+_LARGE = 1 << 19  # slots, beyond which a table does not stay in the cache
 _MASKS = np.frombuffer(b"".join((b"\xff" * size).ljust(16, b"\0") for size in range(17)), np.uint64)
 _ROWS = 1 << 16  # tuples at a time, which share one array of offsets
 _MOST_STRINGS = 2**31 - 1
@@ -81,6 +82,16 @@ class StringTable:
         ids = np.empty(len(strings), np.int32)
         self._look_up(strings.data, strings.offsets[:-1], strings.offsets[1:], ids, 0, False)
         return ids
+
+    def shrink(self) -> None:
+        """Let go of a large table's slots. They are made again if a string is looked up."""
+        if len(self._slots) > _LARGE:
+            self._offsets = self._offsets[: self._size + 1]
+            del self._slots
+
+    @cached_property
+    def _slots(self) -> Array:
+        return StringTable(self.strings)._slots
 
     def __len__(self) -> int:
         return self._size
@@ -204,7 +215,7 @@ def _guess_ids(slots: Array, known: Bytes, offsets: Ints, hashes: Array, ids: Id
         index = min(slots[slot] ^ hashes[row], slots[_next(slot, slots)] ^ hashes[row])
         ids[row] = index = index * np.uint64(index <= _ID)
         prefetch(offsets, np.int64(index))
-    for row in range(len(ids) if len(slots) > _CACHED else 0):
+    for row in range(len(ids) if len(slots) > _LARGE else 0):
         prefetch(known, offsets[np.uint32(ids[row])])
 
 

@@ -306,7 +306,7 @@ def test_a_failure_on_the_test_part_blanks_only_the_test_score(topics, tmp_path)
 
 def test_shards_are_small_only_where_a_step_that_learns_nothing_asks(topics):
     class Hungry(Step):
-        def shard_limit(self, chain):
+        def shard_limit(self):
             return 500
 
         def transform(self, texts: Texts) -> Texts:

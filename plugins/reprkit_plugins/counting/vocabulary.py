@@ -3,7 +3,6 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -27,7 +26,6 @@ from reprkit.arrays import Array, Ids, Ints, cleared, counter_for
 from reprkit.strings import sort_order
 from reprkit_plugins.counting.sketch import Sieve, Sketch
 from reprkit_plugins.tokenizing.normal_form import other_spellings
-from reprkit_plugins.words.ngrams import Ngrams
 
 Documents = Annotated[int, Range(0)] | Annotated[float, Range(0, 1)]
 
@@ -123,13 +121,16 @@ class Vocabulary(Step):
         if not len(kept):
             raise self._empty(tally)
         vars(self).pop("_sieve", None)
+        shared = 2 * len(kept) > len(terms)  # the tally's table is hardly larger than a new one
+        if shared:
+            tally.table.shrink()  # the shards' types have their ids already
         if self.order != "first_seen":
             kept = kept[sort_order(terms.take(kept))]
         if self.order == "frequency":
             kept = kept[np.argsort(-counts[kept], kind="stable")]
         self.counts_ = counts[kept]
         vars(self).pop("_spellings", None)
-        if 2 * len(kept) > len(terms):  # the tally's table is hardly larger than a new one
+        if shared:
             ids = np.full(len(terms) + 1, -1, np.int32)
             ids[kept] = np.arange(len(kept), dtype=np.int32)
             self.terms_, self._index = tally.table.take(kept), (tally.table, ids)
@@ -145,10 +146,6 @@ class Vocabulary(Step):
     @property
     def preserves(self) -> str:
         return "values" if self._is_plain else "presence"
-
-    def shard_limit(self, chain: Sequence[Step]) -> int | None:
-        """Small shards if n-grams are pruned: those in flight would outweigh the vocabulary."""
-        return 1 << 20 if self._is_capped and any(isinstance(s, Ngrams) for s in chain) else None
 
     def as_given(self, tokens: Tokens) -> Tokens:
         """The tokens, spelled as the given vocabulary spells them."""
@@ -195,7 +192,7 @@ class Vocabulary(Step):
         large = len(tally.terms) > max(MOST_EXACT, 4 * (self.max_features or 0))
         return large and self._is_capped and self._sieve.bits is None
 
-    def _frequent_enough(self, tally: Tally) -> Ints:
+    def _frequent_enough(self, tally: Tally) -> Ids:
         documents, sums = tally.totals["documents"], tally.sums
         low, high = (
             df if isinstance(df, int) else df * documents for df in (self.min_df, self.max_df)
@@ -206,7 +203,7 @@ class Vocabulary(Step):
             keep &= sums["df"] >= low
         if self.min_count != 1:
             keep &= sums["count"] >= self.min_count
-        return np.flatnonzero(keep)
+        return np.flatnonzero(keep).astype(np.int32)
 
     def _empty(self, tally: Tally) -> InputError:
         documents = tally.totals["documents"]
@@ -227,11 +224,11 @@ def tally_terms(tokens: Tokens) -> Tally:
     sums = cleared((len(tokens.types), 3), counter_for(len(tokens.ids) + len(tokens)))
     order = np.empty(len(tokens.types) + 1, np.int32)
     used = order[: _tally(tokens.ids, tokens.offsets, sums, order)]
-    counts, df = sums.take(used, axis=0)[:, :2].T.astype(np.int64, order="C")
+    counts, df = sums[:, 0].take(used), sums[:, 1].take(used)
     return Tally(tokens.types.take(used), {"count": counts, "df": df}, documents=len(tokens))
 
 
-def _most_frequent(terms: Strings, counts: Ints, candidates: Ints, size: int) -> Ints:
+def _most_frequent(terms: Strings, counts: Ints, candidates: Ids, size: int) -> Ids:
     counts = counts[candidates]
     cut = np.partition(counts, -size)[-size]
     above, tied = candidates[counts > cut], candidates[counts == cut]

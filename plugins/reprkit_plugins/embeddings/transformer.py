@@ -60,7 +60,7 @@ class Transformer(Step):
     def gives(self, arriving: type[Batch[Any]]) -> type[Batch[Any]] | None:
         return Matrix if arriving is Texts and self.per == "document" else super().gives(arriving)
 
-    def shard_limit(self, chain: object) -> int:
+    def shard_limit(self) -> int:
         """A token's vector takes hundreds of times the room of its text."""
         return 1 << 17
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reprkit import InputError, Matrix, Tally, kernel, require_memory
-from reprkit.arrays import Array, Floats, Ids, Ints
+from reprkit.arrays import Array, Floats, Ids, Ints, counter_for
 
 _COARSE, _FINE = 2.0**20, 2.0**50
 
@@ -19,7 +19,7 @@ def occurrences(matrix: Matrix) -> Matrix:
 
 def tally_columns(matrix: Matrix, **values: Array) -> Tally:
     """Each column's `df` and its sum of each of `values`, which line up with the matrix's."""
-    sums: dict[str, Array] = {"df": occurrences(matrix).document_frequencies()}
+    sums = {"df": occurrences(matrix).document_frequencies(counter_for(len(matrix)))}
     for name, summed in values.items():
         sums[name] = _exact_sums(matrix, summed, np.zeros(len(matrix), np.int32), 1)[0]
     return Tally(matrix.names, sums, documents=len(matrix), tokens=int(matrix.lengths.sum()))

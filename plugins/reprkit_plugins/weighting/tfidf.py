@@ -90,8 +90,9 @@ def inverse_frequencies(formula: str, documents: int, df: Ints, log_of_base: flo
     """Each term's idf. Where a term in no document would get an infinite one, it gets 0."""
     ratio, offset, _ = _IDF[formula]
     with np.errstate(divide="ignore", invalid="ignore"):
-        idf = np.log(ratio(documents, df)) / log_of_base + offset
-    return np.where(np.isfinite(idf), idf, 0)
+        # Once for each number of documents, as there may be far more terms.
+        idf = np.log(ratio(documents, np.arange(df.max(initial=0) + 1))) / log_of_base + offset
+    return np.where(np.isfinite(idf), idf, 0).take(df)
 
 
 def tf_idf_formula(tf: str, idf: str, scaling: str = "", base: float | str = "e") -> str:

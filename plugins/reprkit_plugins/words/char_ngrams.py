@@ -34,6 +34,9 @@ class CharNgrams(Step):
         parts = table.add_spans(padded.data, starts[:count], ends[:count])
         return tokens.expand_types(table.strings, parts, bounds)
 
+    def shard_limit(self) -> int:
+        return 1_100_000
+
     def explain(self, before: Tokens, after: Tokens) -> tuple[str, dict[str, str]]:
         short = [] if self.pad else [word for word in before[0] if len(word) < self.min]
         return "", dict.fromkeys(short, f"shorter than {self.min} characters")

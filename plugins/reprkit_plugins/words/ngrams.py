@@ -46,6 +46,9 @@ class Ngrams(Step):
         types, ids = join_distinct(tokens.types, tuples[:count], " ")
         return Tokens(types, ids, offsets, distances[:count])
 
+    def shard_limit(self) -> int:
+        return max(4_500_000 // len(self._shapes), 1_000_000)
+
     @cached_property
     def _shapes(self) -> Array:
         """A row per kind of n-gram: its size, then how far each word is from the first."""
