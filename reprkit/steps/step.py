@@ -4,7 +4,7 @@ import copy
 import functools
 import inspect
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, ClassVar, Final, Self, cast
 
@@ -116,8 +116,7 @@ class Step:
 
     @property
     def needs_labels(self) -> bool:
-        reader = self.tally if self.merges else self.learn
-        return self.learns and "labels" in inspect.signature(reader).parameters
+        return self.learns and _takes_labels(type(self).tally if self.merges else type(self).learn)
 
     @property
     def preserves(self) -> str:
@@ -258,12 +257,8 @@ class Step:
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached properties stay behind: they may not pickle, and a copy may learn anew.
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if not isinstance(getattr(type(self), name, None), functools.cached_property)
-            and name != "_first_names"
-        }
+        cached = _cached_names(cast(type, type(self)))
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     def __copy__(self) -> Self:
         # Not by way of pickling, which for a step from a local file reads that file again.
@@ -290,6 +285,17 @@ def _misfit(result: Batch[Any], given: Batch[Any]) -> str | None:
 
 def _is_state(name: str) -> bool:
     return name.endswith("_") and not name.startswith("_")
+
+
+@functools.cache
+def _takes_labels(method: Callable[..., Any]) -> bool:
+    return "labels" in inspect.signature(method).parameters
+
+
+@functools.cache
+def _cached_names(step: type) -> frozenset[str]:
+    found = inspect.getmembers(step, lambda member: isinstance(member, functools.cached_property))
+    return frozenset([*dict(found), "_first_names"])
 
 
 @functools.cache

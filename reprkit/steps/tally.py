@@ -57,15 +57,13 @@ class Tally:
     def table(self) -> StringTable:
         """Finds each term's place in the sums."""
         if self._table is None:
-            self._table = StringTable(self.terms)
+            self._table = StringTable.holding(self.terms)
         return self._table
 
     def __iadd__(self, other: "Tally") -> Self:
         places = None
         if other.terms != self.terms:
             # The terms are often a waiting shard's types, which so need no copy of their own.
-            if self._table is None:
-                self.terms.move_into(self.table, np.arange(len(self.terms), dtype=np.int32))
             places = self.table.adopt(other.terms)
             self.terms = self.table.strings
         added = other._trimmed()

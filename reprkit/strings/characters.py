@@ -13,6 +13,7 @@ from reprkit.strings.strings import Strings
 
 _EACH_BYTE = np.uint64(0x0101010101010101)
 LEAD = 0xC0  # the bits that the first byte of a character has, unless it is ASCII
+_UNCHANGED = 1
 _MAPPED = 1 << 62
 _IN_CONTEXT = 1 << 63  # a character that cannot be mapped alone
 
@@ -89,6 +90,8 @@ class CharacterMap:
             mapped = function(character).encode()
             if in_context(character) or len(mapped) > min(7, 2 * len(character.encode())):
                 return _IN_CONTEXT
+            if mapped == character.encode():
+                return _UNCHANGED
             return _MAPPED | len(mapped) << 56 | int.from_bytes(mapped, "little")
 
         self._function = function
@@ -142,28 +145,31 @@ def _map_characters(
             while looked_up:
                 start = block + lowest_bit(looked_up)
                 looked_up &= looked_up - np.uint64(1)
-                written = _copy_ascii(data, at, start, case_bit, out, written)
                 code, size = read_character(data, start)
                 entry = table[np.uint64(code)]
+                if entry == _UNCHANGED:
+                    continue
                 if not entry:
                     return -1
+                written = _copy(data, at, start, case_bit, out, written)
                 store_word(out, written, entry)
                 written += np.int64(entry >> np.uint64(56)) & 7
                 seen |= entry
                 at = start + size
-        written = out_offsets[row + 1] = _copy_ascii(data, at, end, case_bit, out, written)
+        written = out_offsets[row + 1] = _copy(data, at, end, case_bit, out, written)
         whole[count] = row
         count += np.int64(seen >> np.uint64(63))
     return count
 
 
 @kernel(forceinline=True)
-def _copy_ascii(data: Bytes, start: int, end: int, case_bit: int, out: Bytes, written: int) -> int:
-    """Copy a run, which may be empty, setting a bit in each capital. Returns where it ends."""
-    for step in range(0, max(end - start, 1), 8):
+def _copy(data: Bytes, start: int, end: int, case_bit: int, out: Bytes, written: int) -> int:
+    """Copy a run, setting a bit in each ASCII capital. Returns where it ends."""
+    for step in range(0, end - start, 8):
         word = read_word(data, start + step)
-        from_a = word + _EACH_BYTE * np.uint64(0x80 - 0x41)
-        past_z = word + _EACH_BYTE * np.uint64(0x7F - 0x5A)
-        capitals = (from_a & ~past_z) >> np.uint64(7) & _EACH_BYTE
-        store_word(out, written + step, word | capitals * np.uint64(case_bit))
+        low = word & _EACH_BYTE * np.uint64(0x7F)
+        from_a = low + _EACH_BYTE * np.uint64(0x80 - 0x41)
+        past_z = low + _EACH_BYTE * np.uint64(0x7F - 0x5A)
+        capitals = (from_a & ~past_z & ~word) >> np.uint64(7) & _EACH_BYTE
+        store_word(out, written + step, word | capitals * np.uint64(max(case_bit, 0)))
     return written + end - start

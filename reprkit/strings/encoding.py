@@ -22,7 +22,7 @@ def encode_all(strings: Iterable[str]) -> tuple[Bytes, Ints]:
     done, most = _locate(id(held), places)
     if done == len(held):
         data = np.empty(most + 8, np.uint8)
-        done = _encode(places, data, offsets)
+        done = _encode(places, np.empty(_RUN, np.uint64), data, offsets)
     if done < len(held):
         str.encode(held[done])  # it is no string, or holds a surrogate
     data.resize(offsets[-1], refcheck=False)
@@ -84,17 +84,17 @@ def _locate(strings: int, places: Ints) -> tuple[int, int]:
 
 
 @kernel
-def _encode(places: Ints, data: Bytes, offsets: Ints) -> int:
+def _encode(places: Ints, words: Array, data: Bytes, offsets: Ints) -> int:
     """Returns how many strings from the first on are free of surrogates."""
     written = offsets[0] = 0
     for row in range(len(places)):
         address, length, width = places[row, 0], places[row, 1], places[row, 2]
         if width == 1:
-            written = _append(_pointer(address, np.uint8), length, data, written)
+            written = _append(_pointer(address, np.uint8), length, words, data, written)
         elif width == 2:
-            written = _append(_pointer(address, np.uint16), length, data, written)
+            written = _append(_pointer(address, np.uint16), length, words, data, written)
         else:
-            written = _append(_pointer(address, np.uint32), length, data, written)
+            written = _append(_pointer(address, np.uint32), length, words, data, written)
         if written < 0:
             return row
         offsets[row + 1] = written
@@ -102,10 +102,11 @@ def _encode(places: Ints, data: Bytes, offsets: Ints) -> int:
 
 
 @kernel(forceinline=True)
-def _append(codes: Array, length: int, data: Bytes, written: int) -> int:
+def _append(codes: Array, length: int, words: Array, data: Bytes, written: int) -> int:
     """Returns where the string ends in `data`, or -1 if it holds a surrogate."""
     for start in range(0, length, _RUN):
-        if start + _RUN <= length:
+        count = min(_RUN, length - start)
+        if count == _RUN:
             seen = codes[start]
             for step in range(_RUN):
                 seen |= codes[start + step]
@@ -113,26 +114,26 @@ def _append(codes: Array, length: int, data: Bytes, written: int) -> int:
             if seen < 0x80:
                 written += _RUN
                 continue
-        for at in range(start, min(start + _RUN, length)):
-            word, size = _utf8(np.int64(codes[at]))
-            if not size:
-                return -1
-            store_word(data, written, word)
-            written += size
+        surrogates = False
+        for step in range(count):  # without a branch, and so many at a time
+            words[step] = _utf8(np.int64(codes[start + step]))
+            surrogates |= codes[start + step] >> 11 == 0xD800 >> 11
+        if surrogates:
+            return -1
+        for step in range(count):
+            store_word(data, written, words[step])
+            written += np.int64(words[step] >> np.uint64(32))
     return written
 
 
 @kernel(forceinline=True)
-def _utf8(code: Any) -> tuple[Any, int]:
-    """A character's bytes as one number, and how many there are: none for a surrogate."""
-    last, middle = code & 0x3F, code >> 6 & 0x3F
-    if code >= 0xD800:
-        if code < 0xE000:
-            return 0, 0
-        if code > 0xFFFF:
-            return 0x808080F0 | code >> 18 | (code >> 12 & 0x3F) << 8 | middle << 16 | last << 24, 4
-    # By masks: a branch would be mispredicted at every space between words.
-    two, three = -np.int64(code > 0x7F), -np.int64(code > 0x7FF)
-    word = code ^ two & (code ^ (0x80C0 | middle | last << 8))
-    word ^= three & (word ^ (0x8080E0 | code >> 12 | middle << 8 | last << 16))
-    return word, 1 - two - three
+def _utf8(code: Any) -> Any:
+    """A character's bytes in the low half of a word, and how many there are in the high half."""
+    last, middle, high = code & 0x3F, code >> 6 & 0x3F, code >> 12 & 0x3F
+    if code < 0x80:
+        return 1 << 32 | code
+    if code < 0x800:
+        return 2 << 32 | 0x80C0 | middle | last << 8
+    if code < 0x10000:
+        return 3 << 32 | 0x8080E0 | high | middle << 8 | last << 16
+    return 4 << 32 | 0x808080F0 | code >> 18 | high << 8 | middle << 16 | last << 24

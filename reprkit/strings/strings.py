@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from reprkit.arrays import Array, Bytes, Ids, Ints, are_offsets, concat_offsets, lengths_of
-from reprkit.compiled import kernel, load_word, prefetch, store_word
+from reprkit.compiled import kernel, prefetch, read_pair, store_word
 from reprkit.strings.encoding import encode_all
 
 if TYPE_CHECKING:
@@ -85,9 +85,9 @@ class Strings(Sequence[str]):
         between = np.frombuffer(separator.encode(), np.uint8)
         offsets = np.empty(len(tuples) + 1, np.int64)
         _measure_joins(self.offsets, tuples, len(between), offsets)
-        data = np.empty(offsets[-1], np.uint8)
+        data = np.empty(offsets[-1] + 16, np.uint8)
         _write_joins(self.data, self.offsets, tuples, between, data)
-        return Strings(data, offsets)
+        return Strings(data[:-16], offsets)
 
     def wrap(self, prefix: str = "", suffix: str = "") -> "Strings":
         """Each string between a prefix and a suffix."""
@@ -162,13 +162,13 @@ class Strings(Sequence[str]):
 
 @kernel(forceinline=True)
 def copy_bytes(source: Bytes, start: int, length: int, target: Bytes, at: int) -> None:
-    """Copy a short run. It may also overwrite the 16 bytes of `target` from `at` on."""
-    if length <= 16 and start + 16 <= len(source) and at + 16 <= len(target):
-        store_word(target, at, load_word(source, start))
-        store_word(target, at + 8, load_word(source, start + 8))
-    else:
-        for step in range(length):
-            target[at + step] = source[start + step]
+    """Copy a run. `target` must have 16 bytes to spare after it."""
+    step = 0
+    while step < length:
+        low, high = read_pair(source, start + step)
+        store_word(target, at + step, low)
+        store_word(target, at + step + 8, high)
+        step += 16
 
 
 @kernel

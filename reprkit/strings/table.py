@@ -5,7 +5,7 @@ A slot is one word: half of a string's hash, then its id. The strings lie apart,
 
 import os
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -38,6 +38,15 @@ class StringTable:
         if strings is not None:
             self._grow(len(strings), len(strings.data))
             self.add(strings)
+
+    @classmethod
+    def holding(cls, distinct: Strings) -> Self:
+        """A table that has adopted strings known to differ. It hashes them only when it must."""
+        table = cls.__new__(cls)
+        table._data = _extended(distinct.data, len(distinct.data) + 2 * _HEAD)
+        table._offsets, table._size = distinct.offsets.copy(), len(distinct)
+        distinct.move_into(table, np.arange(len(distinct), dtype=np.int32))
+        return table
 
     @property
     def strings(self) -> Strings:
@@ -85,9 +94,9 @@ class StringTable:
 
     def shrink(self) -> None:
         """Let go of a large table's slots. They are made again if a string is looked up."""
-        if len(self._slots) > _LARGE:
+        if 2 * self._size > _LARGE:
             self._offsets = self._offsets[: self._size + 1]
-            del self._slots
+            vars(self).pop("_slots", None)
 
     @cached_property
     def _slots(self) -> Array:

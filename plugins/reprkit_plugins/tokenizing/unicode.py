@@ -11,7 +11,7 @@ import regex
 from icu4py.breakers import WordBreaker
 
 from reprkit import Strings, StringTable, Tokens, kernel
-from reprkit.arrays import Array, Bytes, Flags, Ints, offsets_of, take_runs
+from reprkit.arrays import Array, Bytes, Flags, Ids, Ints, offsets_of, take_runs
 from reprkit.strings import read_character
 from reprkit_plugins.tokenizing.normal_form import composes, normal_form, normal_forms
 from reprkit_plugins.tokenizing.scanner import ATTACHES, INSIDE, KEEPS_LINK, LINK, new_rule
@@ -75,7 +75,10 @@ def settle(pieces: Tokens, table: StringTable) -> Tokens:
     bounds = offsets_of(sizes)
     parts = np.repeat(np.arange(len(plain), dtype=np.int32), sizes)
     parts[take_runs(bounds, others)[0]] = table.add(words.types)[words.ids]
-    return pieces.expand_types(table.strings, parts, bounds)
+    # Without the pieces that were replaced, a vocabulary can take the types as they are.
+    numbers, used = np.full(len(table), -1, np.int32), np.empty(len(table), np.int32)
+    count = _renumber(parts, numbers, used)
+    return pieces.expand_types(table.strings.take(used[:count]), parts, bounds)
 
 
 def _words_of(pieces: Strings) -> Tokens:
@@ -96,6 +99,18 @@ def _are_plain(strings: Strings, flags: Array) -> Flags:
     plain = np.empty(len(strings), np.bool_)
     _find_plain(strings.data, strings.offsets, flags, plain)
     return plain
+
+
+@kernel
+def _renumber(ids: Ids, numbers: Ids, used: Ids) -> int:
+    """Number the ids in order of first use, in place, and list the old ones in that order."""
+    count = 0
+    for at, old in enumerate(ids):
+        if numbers[old] < 0:
+            numbers[old], used[count] = count, old
+            count += 1
+        ids[at] = numbers[old]
+    return count
 
 
 @kernel
