@@ -12,7 +12,7 @@ from benchmarks.harness.memory import reset_peak, resident_peak
 from benchmarks.harness.process import run_python
 
 # Runs are repeated until they have taken this many seconds.
-SMALL_BUDGET, LARGE_BUDGET, PROCESS_BUDGET = 0.03, 0.25, 2
+SMALL_BUDGET, LARGE_BUDGET, PROCESS_BUDGET = 0.05, 0.75, 2
 MOST_RUNS = 200
 
 

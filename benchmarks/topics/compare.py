@@ -2,8 +2,6 @@
 
 import pickle
 
-from reprkit.experiments.plan import cross_validate
-
 import reprkit
 from benchmarks.corpora import ALL, CORPUS_FILE, Corpus
 from benchmarks.harness.race import Peer, Race
@@ -11,6 +9,7 @@ from benchmarks.harness.sides import Prepared
 from benchmarks.ours import SPLIT, WORDS
 from benchmarks.peers import comparing as peers
 from reprkit.experiments import compare
+from reprkit.experiments.folds import cross_validate
 from reprkit.experiments.tasks.classifiers import CLASSIFIERS
 
 SWEEP = {

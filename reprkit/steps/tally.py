@@ -75,9 +75,11 @@ class Tally:
             if short or self._borrowed or values.dtype != dtype:
                 self._sums[name] = np.zeros(max(len(self.terms), (1 + short) * len(values)), dtype)
                 self._sums[name][: len(values)] = values
-            if more is not None and places is None:
+            if more is None:
+                continue
+            if places is None:
                 self._sums[name][: len(more)] += more
-            elif more is not None:
+            else:
                 np.add.at(self._sums[name], places, more.astype(dtype, copy=False))
         self.totals, self._borrowed = merge(self.totals, other.totals), False
         return self

@@ -153,12 +153,12 @@ def _map_characters(
                     return -1
                 written = _copy(data, at, start, case_bit, out, written)
                 store_word(out, written, entry)
-                written += np.int64(entry >> np.uint64(56)) & 7
+                written += int(np.int64(entry) >> 56 & 7)
                 seen |= entry
                 at = start + size
         written = out_offsets[row + 1] = _copy(data, at, end, case_bit, out, written)
         whole[count] = row
-        count += np.int64(seen >> np.uint64(63))
+        count += bool(seen >> np.uint64(63))
     return count
 
 

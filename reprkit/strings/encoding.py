@@ -122,7 +122,7 @@ def _append(codes: Array, length: int, words: Array, data: Bytes, written: int) 
             return -1
         for step in range(count):
             store_word(data, written, words[step])
-            written += np.int64(words[step] >> np.uint64(32))
+            written += int(np.int64(words[step]) >> 32)
     return written
 
 

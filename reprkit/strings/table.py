@@ -175,7 +175,7 @@ def _look_up(
         _hash_all(data, starts, ends, seeds[0], seeds[1], slots, scratch)
         _guess_ids(slots, known, offsets, scratch, ids)
         for doubt in range(_list_doubts(known, offsets, size, starts, ends, ids, scratch)):
-            row = np.int64(np.uint32(scratch[_DOUBTS + doubt]))
+            row = int(np.int64(scratch[_DOUBTS + doubt]) & _BLOCK - 1)
             start, length, hashed = starts[row], ends[row] - starts[row], scratch[row]
             slot = _home(hashed, slots)
             while slots[slot]:

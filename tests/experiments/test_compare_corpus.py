@@ -304,7 +304,7 @@ def test_a_failure_on_the_test_part_blanks_only_the_test_score(topics, tmp_path)
     assert "fussy has no test score" in str(result)
 
 
-def test_shards_are_small_only_where_a_step_that_learns_nothing_asks(topics):
+def test_shards_are_small_only_where_that_saves_memory(topics):
     class Hungry(Step):
         def shard_limit(self):
             return 500

@@ -108,7 +108,8 @@ class SharedStages:
 
 
 def _shard_size(ends: Sequence[Stage]) -> int:
-    """A step that learns has its whole input in memory here, so small shards would save nothing."""
-    chains = ([stage.step for stage in end.lineage() if stage != TEXTS] for end in ends)
-    limits = (shard_size_for([step for step in chain if not step.learns]) for chain in chains)
-    return min([SHARD_SIZE, *filter(None, limits)])
+    """Small shards save nothing for a step that learns, or feeds one: that input is held whole."""
+    stages = stages_of(ends) - {TEXTS}
+    held = {part for stage in stages if stage.step.learns for part in (stage, *stage.inputs)}
+    passing = [stage.step for stage in stages - held]
+    return min(SHARD_SIZE, shard_size_for(passing) or SHARD_SIZE)
