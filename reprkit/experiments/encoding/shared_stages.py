@@ -37,7 +37,7 @@ class SharedStages:
         for part in sorted(set(plan.parts.tolist())):
             rows, start = plan.rows([part]), len(self.shards)
             labels = plan.labels and [plan.labels[row] for row in rows]
-            self.shards += cut([plan.texts[row] for row in rows], labels, size)
+            self.shards += cut([plan.texts[row] for row in rows], labels, size, threads=1)
             self.parts[part] = range(start, len(self.shards))
         keep = worth_keeping(ends, learned=False)
         self._last_use = {
