@@ -1,5 +1,7 @@
 """The `reprkit` command. Each module in `commands/` adds its commands to `app`."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -16,6 +18,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     """Run the command line. A user's mistake ends in a message, not a traceback."""
+    atexit.register(gc.freeze)  # or Python spends a tenth of a second on a last collection
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

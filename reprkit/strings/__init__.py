@@ -9,7 +9,8 @@ from reprkit.strings.characters import (
 )
 from reprkit.strings.sorting import sort_order
 from reprkit.strings.strings import Strings
-from reprkit.strings.table import StringTable, join_distinct
+from reprkit.strings.table import StringTable
+from reprkit.strings.tuples import distinct_rows, join_distinct
 
 __all__ = [
     "LEAD",
@@ -17,6 +18,7 @@ __all__ = [
     "CharacterTable",
     "StringTable",
     "Strings",
+    "distinct_rows",
     "join_distinct",
     "previous_start",
     "read_character",

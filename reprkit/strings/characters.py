@@ -107,12 +107,8 @@ class CharacterMap:
         rest = strings.data, strings.offsets, self._case_bit, data, offsets, whole
         count = self._table.run(strings, lambda table: _map_characters(table, *rest))
         mapped = Strings(data[: offsets[-1]], offsets)
-        if not count:
-            return mapped
-        choice = np.arange(len(strings))
-        choice[whole[:count]] = len(strings) + np.arange(count)
-        redone = Strings.of(map(self._function, strings.take(whole[:count])))
-        return Strings.concat([mapped, redone]).take(choice)
+        rows = whole[:count]
+        return mapped.replaced(rows, map(self._function, strings.take(rows))) if count else mapped
 
 
 @kernel

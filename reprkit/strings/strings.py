@@ -77,6 +77,12 @@ class Strings(Sequence[str]):
             return self
         return self.join(np.reshape(indices, (-1, 1)))
 
+    def replaced(self, rows: Array, others: Iterable[str]) -> "Strings":
+        """The same strings, with others in place of those at some indices."""
+        choice = np.arange(len(self))
+        choice[rows] = len(self) + np.arange(len(rows))
+        return Strings.concat([self, Strings.of(others)]).take(choice)
+
     def join(self, tuples: Array, separator: str = " ") -> "Strings":
         """One string per row of indices: the strings it names, joined. A -1 ends a row early."""
         tuples = np.ascontiguousarray(tuples, np.int32)

@@ -21,7 +21,6 @@ _BLOCK = 256  # strings that are looked up together
 _LOWS, _HIGHS, _DOUBTS = _BLOCK, 2 * _BLOCK, 3 * _BLOCK  # where these follow a block's hashes
 _LARGE = 1 << 19  # slots, beyond which a table does not stay in the cache
 _MASKS = np.frombuffer(b"".join((b"\xff" * size).ljust(16, b"\0") for size in range(17)), np.uint64)
-_ROWS = 1 << 16  # tuples at a time, which share one array of offsets
 _MOST_STRINGS = 2**31 - 1
 # No input can be made to collide. Ids follow first appearance, so results never depend on this.
 _SEEDS = np.frombuffer(os.urandom(16), np.uint64) | np.uint64(1 << 63)
@@ -126,25 +125,6 @@ class StringTable:
         used = self._offsets[self._size]
         if used + longest + _HEAD >= len(self._data):
             self._data = _extended(self._data[:used], 2 * (used + longest + _HEAD) + 12 * capacity)
-
-
-def join_distinct(strings: Strings, tuples: Array, separator: str) -> tuple[Strings, Ids]:
-    """The distinct results of `strings.join(tuples)`, and each row's index among them."""
-    tuples = np.ascontiguousarray(tuples, np.int32)
-    width = tuples.shape[1]
-    # The rows' own bytes are the keys, so only the distinct ones are spelled out.
-    rows, ids = StringTable(), np.empty(len(tuples), np.int32)
-    bounds = 4 * width * np.arange(min(len(tuples), _ROWS) + 1)
-    for start in range(0, len(tuples), _ROWS):
-        some = tuples[start : start + _ROWS]
-        keys = Strings(some.ravel().view(np.uint8), bounds[: len(some) + 1])
-        ids[start : start + _ROWS] = rows.add(keys)
-    joined = strings.join(rows.strings.data.view(np.int32).reshape(-1, width), separator)
-    if len(separator) == 1 and separator.encode() not in strings.data.tobytes():
-        return joined, ids
-    spellings = StringTable()  # "a b" + "c" reads as "a" + "b c"
-    ids = spellings.add(joined).take(ids)
-    return spellings.strings, ids
 
 
 def _read_only(array: Array) -> Array:

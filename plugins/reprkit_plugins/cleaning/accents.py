@@ -45,14 +45,15 @@ _DECOMPOSING = {
 
 @functools.cache
 def _stripper(*scripts: str) -> CharacterMap:
-    letter = "|".join(rf"\p{{Script={script}}}" for script in scripts) or "(?!)"
-    accented = regex.compile(rf"(?:{letter})(?:(?!\p{{Variation_Selector}})\p{{Mn}})*")
+    own = "|".join(rf"\p{{Script={script}}}" for script in scripts) or "(?!)"
+    mark = rf"(?={own}|\p{{Script=Inherited}})(?!\p{{Variation_Selector}})\p{{Mn}}"
+    accented = regex.compile(rf"(?:{own})(?:{mark})*")
 
     def strip(text: str) -> str:
         bare = accented.sub(lambda match: unicodedata.normalize("NFD", match[0][0])[0], text)
         return bare.translate(_STROKES) if "latin" in scripts else bare
 
-    return CharacterMap(strip, in_context=lambda mark: bool(regex.match(r"\p{Mn}", mark)))
+    return CharacterMap(strip, in_context=lambda character: bool(regex.match(mark, character)))
 
 
 @hookimpl

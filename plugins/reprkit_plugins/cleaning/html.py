@@ -1,7 +1,10 @@
 import html
 import re
 
-from reprkit import Step, Words, hookimpl
+import numpy as np
+
+from reprkit import Step, Strings, Words, hookimpl
+from reprkit.arrays import lengths_of
 
 # No part can backtrack, and none looks past the next "<", so the time is linear.
 _MARKUP = re.compile(
@@ -25,7 +28,13 @@ class StripHtml(Step):
     """Remove tags, comments, scripts and styles, and read entities such as `&amp;`."""
 
     def transform(self, words: Words) -> Words:
-        return words.map(_strip)
+        return words.map_strings(_strip_all)
+
+
+def _strip_all(texts: Strings) -> Strings:
+    signs = np.flatnonzero((texts.data == ord("<")) | (texts.data == ord("&")))
+    rows = np.flatnonzero(lengths_of(np.searchsorted(signs, texts.offsets)))
+    return texts.replaced(rows, map(_strip, texts.take(rows))) if len(rows) else texts
 
 
 def _strip(text: str) -> str:

@@ -9,13 +9,13 @@ from reprkit import (
     Range,
     Step,
     Strings,
-    StringTable,
     Tokens,
     hookimpl,
     kernel,
     require_memory,
 )
 from reprkit.arrays import Bytes, Ids, Ints, cleared
+from reprkit.strings import distinct_rows
 from reprkit_plugins.counting.count import count_columns
 
 
@@ -36,7 +36,7 @@ class Hashing(Step):
         _hash(types.data, types.offsets, self.n_features, columns, signs)
         # Each type is counted apart, and then added to the others of its column.
         counts = count_columns(tokens, np.arange(len(types), dtype=np.int32), types)
-        slots = StringTable().add(Strings(columns.view(np.uint8), np.arange(len(types) + 1) * 4))
+        slots = distinct_rows(columns[:, None])[1]
         steps = signs if self.alternate_sign else np.abs(signs)
         data, indices, offsets = counts.data, counts.columns, counts.offsets
         size = _fold(columns, slots, steps, cleared(len(types)), data, indices, offsets)

@@ -6,6 +6,7 @@ import numpy as np
 from reprkit import Matrix, Range, Step, Strings, hookimpl, require_memory
 from reprkit.arrays import Floats
 from reprkit_plugins.reduction.column_subset import ColumnSubset
+from reprkit_plugins.reduction.randomized import SPARE, randomized_svd
 from reprkit_plugins.weighting.tallies import occurrences
 
 
@@ -27,9 +28,6 @@ class Svd(ColumnSubset):
     """A row for each of `names_`, and a column for each direction."""
 
     def learn(self, matrix: Matrix) -> None:
-        from sklearn.utils.extmath import randomized_svd, svd_flip
-        from threadpoolctl import threadpool_limits
-
         # Empty columns, which are most of a hashed matrix, would cost as much as the others.
         used = matrix.keep_values(matrix.data != 0).document_frequencies() > 0
         self.keep_columns(used, matrix.names)
@@ -38,17 +36,15 @@ class Svd(ColumnSubset):
             self.directions_ = np.zeros((0, 0))
             return
         require_memory(
-            32 * sum(rows.shape) * (rank + 10),
+            32 * sum(rows.shape) * (rank + SPARE),
             f"The SVD of {rows.shape[0]:,} documents and {rows.shape[1]:,} features",
             "Lower dim, or keep fewer features with min_df.",
         )
-        with threadpool_limits(1, "blas"):  # their number would change the last digits
-            _, strengths, directions = randomized_svd(
-                rows, rank, n_iter=self.iterations, flip_sign=False, random_state=self.seed
-            )
+        strengths, directions = randomized_svd(rows, rank, self.iterations, self.seed)
         # A direction without strength is arbitrary, and would give new documents noise.
-        directions = directions[strengths > 1e-10 * strengths[0]]
-        self.directions_ = svd_flip(None, directions, u_based_decision=False)[1].T.copy()
+        directions = directions[:, strengths > 1e-10 * strengths[0]]
+        largest = np.take_along_axis(directions, np.abs(directions).argmax(0, keepdims=True), 0)
+        self.directions_ = np.ascontiguousarray(directions * np.sign(largest))
 
     def transform(self, matrix: Matrix) -> Matrix:
         projected = np.zeros((len(matrix), self.dim))

@@ -1,17 +1,16 @@
 import re
-from itertools import chain, repeat
 from typing import Literal
 
 import numpy as np
 
 from reprkit import ConfigError, Step, Strings, StringTable, Texts, Tokens, hookimpl
-from reprkit.arrays import Array, Ids, Ints, concat_offsets, offsets_of
+from reprkit.arrays import Array, Ids, Ints, concat_offsets
 from reprkit_plugins.cleaning.replace import compile_pattern
 from reprkit_plugins.tokenizing import unicode
+from reprkit_plugins.tokenizing.pattern import matches_in, rule_for
 from reprkit_plugins.tokenizing.scanner import (
     INSIDE,
     NOT_ALONE,
-    Spans,
     kinds_of,
     new_rule,
     room_for,
@@ -25,6 +24,7 @@ _RULES = {
     "sklearn": new_rule(lambda character: (INSIDE | NOT_ALONE) * bool(re.match(r"\w", character))),
 }
 _BLOCK = 1 << 18  # bytes of text at a time, whose spans stay in the cache
+_PATTERN_BLOCK = 1 << 23  # more, so that fewer pieces are matched twice
 
 
 class Tokenize(Step):
@@ -51,7 +51,8 @@ class Tokenize(Step):
             raise ConfigError("pattern may capture one group. Write the others as (?:...).")
 
     def transform(self, texts: Texts) -> Tokens:
-        table, parts = StringTable(), texts.strings.blocks(_BLOCK)
+        size = _BLOCK if self.pattern is None else _PATTERN_BLOCK
+        table, parts = StringTable(), texts.strings.blocks(size)
         room = room_for(parts)
         blocks = [self._cut(part, table, room) for part in parts]
         ids, offsets, distances = blocks[0]
@@ -66,30 +67,15 @@ class Tokenize(Step):
 
     def _cut(self, texts: Strings, table: StringTable, room: Ints) -> tuple[Ids, Ints, Array]:
         """The ids, offsets and distances of the pieces of some texts."""
-        rule = _RULES[self.rule if self.pattern is None else "whitespace"]
+        rule = _RULES[self.rule] if self.pattern is None else rule_for(self.pattern)
         kinds = kinds_of(texts, rule)
-        spans = scan(texts, kinds, room) if self.pattern is None else _matches(texts, self.pattern)
+        spans = scan(texts, kinds, room)
+        if self.pattern is not None:
+            spans = matches_in(spans, texts, self.pattern)
         distances = one_sentence_each(spans)
         if self.sentences:
             mark_sentences(texts.data, kinds, spans.starts, spans.ends, rule.values, distances)
         return table.add_spans(texts.data, spans.starts, spans.ends), spans.offsets, distances
-
-
-def _matches(texts: Strings, expression: str) -> Spans:
-    """Where the pattern's non-empty matches lie."""
-    pattern = re.compile(expression)
-    strings, group = texts.tolist(), repeat(pattern.groups)
-    # Straight into an array, with a mark after each text: lists of spans would take longer to
-    # collect than to find.
-    found = (
-        chain(map(re.Match.span, pattern.finditer(text), group), [(0, -2)]) for text in strings
-    )
-    spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int64).reshape(-1, 2)
-    bounds = np.append(0, np.flatnonzero(spans[:, 1] == -2) + 1)
-    spans += np.repeat(offsets_of(list(map(len, strings)))[:-1], np.diff(bounds))[:, None]
-    filled, byte_of_character = spans[:, 0] < spans[:, 1], texts.character_starts()
-    starts, ends = (byte_of_character[column[filled]] for column in spans.T)
-    return Spans(starts, ends, offsets_of(filled)[bounds])
 
 
 @hookimpl

@@ -27,7 +27,8 @@ class Lemmatize(Step):
 
     @cached_property
     def _lemmatizer(self) -> Any:
-        return import_extra("simplemma", "lemmatize").Lemmatizer()
+        # A large cache, as every shard asks about the common words again.
+        return import_extra("simplemma", "lemmatize").Lemmatizer(cache_max_size=1 << 19)
 
 
 @hookimpl

@@ -41,7 +41,7 @@ def test_turkic_lowercase(language):
         ("Café Ångström niño", "Cafe Angstrom nino"),
         ("re\u0301sume\u0301 Vie\u0323\u0302t Việt", "resume Viet Viet"),
         ("Łódź søster đi", "Lodz soster di"),
-        *[(t, t) for t in ["バス は\u3099", "мой ёж", "किताबें", "ที่", "한국", "ά", "≠ ½ ℹ️ 1️⃣"]],
+        *[(t, t) for t in ["バス は\u3099", "мой ёж", "किताबें", "TVें", "ที่", "한국", "ά", "≠ ½ ℹ️ 1️⃣"]],
     ],
 )
 def test_strip_accents(text, bare):
