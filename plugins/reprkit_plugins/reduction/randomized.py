@@ -28,10 +28,18 @@ def randomized_svd(rows: Any, rank: int, iterations: int, seed: int) -> tuple[Fl
         for _ in range(iterations):
             basis = _by_columns(lambda some: tall.T @ (tall @ some), basis)
             basis = linalg.lu(basis, permute_l=True, check_finite=False)[0]
-        basis = _by_columns(tall.dot, basis)
-        basis = linalg.qr(basis, overwrite_a=True, mode="economic", check_finite=False)[0]
+        basis = _orthonormal(_by_columns(tall.dot, basis))
         short, strengths, turn = linalg.svd(_by_columns(tall.T.dot, basis), full_matrices=False)
         return strengths[:rank], basis @ turn[:rank].T if wide else short[:, :rank]
+
+
+def _orthonormal(basis: Floats) -> Floats:
+    """Far faster than a QR of so tall a matrix. The second round removes the first's error."""
+    for _ in range(2):
+        squares, turn = np.linalg.eigh(basis.T @ basis)
+        kept = squares > 1e-15 * squares[-1]
+        basis = basis @ (turn[:, kept] / np.sqrt(squares[kept]))
+    return basis
 
 
 def _by_columns(product: Callable[[Floats], Floats], factor: Floats) -> Floats:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from reprkit import Strings, StringTable
-from reprkit.arrays import lengths_of, offsets_of, take_runs
+from reprkit.arrays import Ints, lengths_of, take_runs
 from reprkit.strings import CharacterTable
 from reprkit_plugins.tokenizing.scanner import INSIDE, Spans, new_rule
 
@@ -36,10 +36,14 @@ def matches_in(pieces: Spans, texts: Strings, pattern: str) -> Spans:
     """Where the pattern's non-empty matches lie, given the pieces that `rule_for` cuts."""
     table = StringTable()
     ids = table.add_spans(texts.data, pieces.starts, pieces.ends)
-    found = _matches(table.strings, re.compile(pattern))
-    places, bounds = take_runs(found.offsets, ids)
-    shifts = np.repeat(pieces.starts - table.strings.offsets[ids], lengths_of(bounds))
-    return Spans(found.starts[places] + shifts, found.ends[places] + shifts, bounds[pieces.offsets])
+    # All pieces go through the pattern as one text, if some character can stand between them.
+    outside = np.flatnonzero(rule_for(pattern).values[:128] & INSIDE == 0)
+    distinct = table.strings.wrap(suffix="".join(map(chr, outside[:1])))
+    joined = Strings(distinct.data, distinct.offsets[[0, -1]]) if len(outside) else distinct
+    starts, ends = _matches(joined, re.compile(pattern))
+    places, bounds = take_runs(np.searchsorted(starts, distinct.offsets), ids)
+    shifts = np.repeat(pieces.starts - distinct.offsets.take(ids), lengths_of(bounds))
+    return Spans(starts.take(places) + shifts, ends.take(places) + shifts, bounds[pieces.offsets])
 
 
 def _atoms(tree: Any) -> Iterator[Any]:
@@ -60,16 +64,14 @@ def _atoms(tree: Any) -> Iterator[Any]:
                 yield None
 
 
-def _matches(texts: Strings, pattern: re.Pattern[str]) -> Spans:
-    strings, group = texts.tolist(), repeat(pattern.groups)
-    # Straight into an array, with a mark after each text: lists of spans would take longer to
-    # collect than to find.
-    found = (
-        chain(map(re.Match.span, pattern.finditer(text), group), [(0, -2)]) for text in strings
-    )
-    spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int64).reshape(-1, 2)
-    bounds = np.append(0, np.flatnonzero(spans[:, 1] == -2) + 1)
-    spans += np.repeat(offsets_of(list(map(len, strings)))[:-1], np.diff(bounds))[:, None]
-    filled, byte_of_character = spans[:, 0] < spans[:, 1], texts.character_starts()
-    starts, ends = (byte_of_character[column[filled]] for column in spans.T)
-    return Spans(starts, ends, offsets_of(filled)[bounds])
+def _matches(texts: Strings, pattern: re.Pattern[str]) -> tuple[Ints, Ints]:
+    """The bytes at which the non-empty matches start and end."""
+    parts, before = [np.empty((0, 2), np.int64)], 0
+    for text in texts:
+        # Straight into an array: a list of spans would take longer to collect than to find.
+        found = map(re.Match.span, pattern.finditer(text), repeat(pattern.groups))
+        parts.append(np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, 2) + before)
+        before += len(text)
+    spans = np.concatenate(parts)
+    starts, ends = texts.character_starts()[spans[spans[:, 0] < spans[:, 1]].T]
+    return starts, ends

@@ -39,3 +39,22 @@ def test_lsa_brings_words_of_one_topic_together():
     pipeline.fit(["cat pet", "dog pet", "bank loan", "bank loan cash"])
     cat, dog, cash = pipeline.transform(["cat", "dog", "cash"])
     assert np.array([cat @ dog, cat @ cash]) == pytest.approx([1, 0], abs=1e-9)
+
+
+def test_weak_directions_are_found_beside_a_very_strong_one():
+    X = random_array((40, 300), density=0.3, random_state=2).toarray()
+    X[0] *= 1e4
+    matrix, step = Matrix.of(X, map(str, range(300))), Svd(dim=40)
+    step.learn(matrix)
+    lengths = np.linalg.norm(step.transform(matrix).values, axis=0)
+    assert_allclose(lengths, np.linalg.svd(X, compute_uv=False), rtol=1e-7)
+
+
+def test_threads_do_not_change_the_result(monkeypatch):
+    X = random_array((400, 900), density=0.05, random_state=3)
+    results = []
+    for threads in "1", "3":
+        monkeypatch.setenv("REPRKIT_THREADS", threads)
+        (step := Svd()).learn(Matrix.of(X, map(str, range(900))))
+        results.append(step.directions_)
+    assert np.array_equal(*results)
