@@ -36,16 +36,22 @@ def load_config(source: ConfigSource) -> tuple[str, str, Mapping[str, Any]]:
             "Write a list of steps as {'steps': [...]}."
         )
     bundled = bundled_configs()
-    path = bundled.get(source, Path(source)) if isinstance(source, str) else Path(source)
-    if not os.path.exists(path):  # noqa: PTH110 (`Path.exists` raises on an overlong name)
+    if isinstance(source, str) and source in bundled:
+        return _load_bundled(source)
+    if not os.path.exists(source):  # noqa: PTH110 (`Path.exists` raises on an overlong name)
         raise ConfigError(
             f"'{source}' is neither a file nor a bundled config. {suggest(source, bundled)}"
         )
-    content = read_yaml(path)
+    content = read_yaml(path := Path(source))
     if not isinstance(content, Mapping):
         cause = f"a config is a map, such as `steps: [lowercase, tokenize]`, not {show(content)}."
         raise ConfigError(cause, where(content) or f"{path}:1")
     return path.stem, where(content) or str(path), content
+
+
+@functools.cache
+def _load_bundled(name: str) -> tuple[str, str, Mapping[str, Any]]:
+    return load_config(bundled_configs()[name])
 
 
 def read_chains(source: ConfigSource) -> dict[str, list[Step]]:
@@ -69,7 +75,8 @@ def read_chains(source: ConfigSource) -> dict[str, list[Step]]:
 
 def load_plugins(content: Mapping[str, Any], place: str) -> None:
     """Run the Python files that a config lists under `plugins`."""
-    listed = content.get("plugins")
+    if (listed := content.get("plugins")) is None:
+        return
     paths = Parameter(dict, "plugins", list[Path] | Path | None, None).read(listed, place)
     for path in [paths] if isinstance(paths, Path) else paths or []:
         try:

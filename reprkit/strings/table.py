@@ -77,7 +77,7 @@ class StringTable:
         while done < len(ids):
             # Room for a share of what is left: most tokens of a text are repeats.
             left = len(ids) - done
-            self._grow(self._size + max(left >> 5, min(left, 1024)), ends[done] - starts[done])
+            self._grow(self._size + max(left >> 5, min(left, 8192)), ends[done] - starts[done])
             done, self._size = self._look_up(data, starts, ends, ids, done, True)
         return ids
 

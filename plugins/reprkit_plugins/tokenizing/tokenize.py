@@ -23,7 +23,7 @@ _RULES = {
     "whitespace": new_rule(lambda character: INSIDE * (not character.isspace())),
     "sklearn": new_rule(lambda character: (INSIDE | NOT_ALONE) * bool(re.match(r"\w", character))),
 }
-_BLOCK = 1 << 18  # bytes of text at a time, whose spans stay in the cache
+_BLOCK = 1 << 19  # bytes of text at a time, whose spans stay in the cache
 _PATTERN_BLOCK = 1 << 23  # more, so that fewer pieces are matched twice
 
 
