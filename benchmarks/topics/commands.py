@@ -145,9 +145,7 @@ START_UP = Peer(
 RACES = [
     race("encode -c sklearn-tfidf", f"{ENCODE} -c sklearn-tfidf", ENCODER, LANGUAGES),
     race("encode -c tfidf", ENCODE, replace(ENCODER, agree=None), [NEWS], sizes=[3, 100, ALL]),
-    race(
-        "encode, the first run", ENCODE, Peer("15 s", Limit(15), None), [NEWS], FirstRun, sizes=[3]
-    ),
+    race("encode, the first run", ENCODE, FIFTEEN_SECONDS, [NEWS], FirstRun, sizes=[3]),
     race(
         "fit",
         f"fit {CORPUS_FILE} -c sklearn-tfidf -o ours.reprkit",

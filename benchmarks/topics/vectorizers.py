@@ -26,6 +26,7 @@ from benchmarks.peers.words import prefix
 FLOORS = {NEWS: 15, REVIEWS: 15, MESSAGES: 5, RUSSIAN: 5, HINDI: 5}
 LENLP_FLOORS = {NEWS: 4, REVIEWS: 4}
 NO_MORE_MEMORY, HALF_THE_MEMORY = {NEWS: 1, REVIEWS: 1}, {NEWS: 2}
+PATTERN = r"\b\w+\b"
 SENTENCE = ["The quick brown fox didn't jump over the lazy dog, or so they say."]
 
 
@@ -112,6 +113,12 @@ RACES = [
         DEFAULT,
         [Peer("scikit-learn with ICU", Call(peers.tfidf_by_icu), same_columns, {CHINESE: 1.5})],
         [CHINESE],
+    ),
+    Race(
+        "tfidf, a token pattern",
+        Chain("lowercase", {"tokenize": {"pattern": PATTERN, "sentences": False}}, SORTED, "tfidf"),
+        [replace(scikit_learn("TfidfVectorizer", token_pattern=PATTERN), floors={})],
+        LANGUAGES,
     ),
     Race("count", Chain(*COUNTS), [scikit_learn("CountVectorizer"), LENLP_COUNT], LANGUAGES),
     Race(
