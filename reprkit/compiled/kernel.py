@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast, overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_BUILT_IN = ("reprkit.", "reprkit_plugins.")
+
 
 class _Deferred:
     """Stands in for a numba function until Python calls it or another kernel names it."""
@@ -91,7 +93,7 @@ def _compile(deferred: _Deferred, allocates: bool = False, **options: Any) -> An
         dispatcher = jit(function, cache=True)
     except (OSError, RuntimeError):  # no source file, or no folder to cache in
         return jit(function)
-    if not allocates:
+    if not allocates and function.__module__.startswith(_BUILT_IN):
         _load_without_compiler(dispatcher)
     return dispatcher
 
@@ -100,6 +102,7 @@ def _load_without_compiler(dispatcher: Any) -> None:
     """Before it reads its cache, numba imports all that compiling may need, down to BLAS.
 
     That takes most of a short run's time and memory, and only code that allocates needs it.
+    Such code crashes without it, even if a kernel merely calls it. No built-in kernel does.
     """
     with contextlib.suppress(AttributeError):  # another numba loads as it sees fit
         dispatcher._cache.load_overload = dispatcher._cache._load_overload
