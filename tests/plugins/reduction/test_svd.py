@@ -58,3 +58,23 @@ def test_threads_do_not_change_the_result(monkeypatch):
         (step := Svd()).learn(Matrix.of(X, map(str, range(900))))
         results.append(step.directions_)
     assert np.array_equal(*results)
+
+
+@pytest.mark.parametrize("shape", [(25, 300), (300, 25)])
+@pytest.mark.parametrize("factor", [1e5, 1e7, 1e9])
+def test_a_huge_column_hides_no_direction(shape, factor):
+    X = random_array(shape, density=0.3, random_state=2).toarray()
+    X[:, 0] *= factor
+    matrix, step = Matrix.of(X, map(str, range(shape[1]))), Svd(dim=20)
+    step.learn(matrix)
+    lengths = np.linalg.norm(step.transform(matrix).values, axis=0)
+    assert_allclose(lengths, np.linalg.svd(X, compute_uv=False)[:20], rtol=1e-7)
+
+
+@pytest.mark.parametrize("factor", [1e-170, 1e160])
+def test_the_scale_of_the_values_changes_no_direction(factor):
+    X = random_array((25, 300), density=0.3, random_state=2).toarray()
+    plain, scaled = Svd(dim=20), Svd(dim=20)
+    plain.learn(Matrix.of(X, map(str, range(300))))
+    scaled.learn(Matrix.of(X * factor, map(str, range(300))))
+    assert_allclose(scaled.directions_, plain.directions_, atol=1e-9)
