@@ -46,19 +46,16 @@ class CharacterTable:
     """A number per code point, filled in as characters are met. Until then it is 0."""
 
     def __init__(self, rule: Callable[[str], int], dtype: type) -> None:
-        self._rule, self._dtype = rule, dtype
+        self._rule = rule
+        # Made here, so that all threads fill the same ones. Pages never written cost no memory.
+        self._values: Array = np.zeros(sys.maxunicode + 1, dtype)
+        self._known = np.zeros(sys.maxunicode + 1, np.bool_)
 
     @functools.cached_property
-    def _arrays(self) -> tuple[Array, Flags]:
-        values: Array = np.zeros(sys.maxunicode + 1, self._dtype)
-        known = np.zeros(sys.maxunicode + 1, np.bool_)
-        values[:128] = [self._rule(chr(code)) for code in range(128)]
-        return values, known
-
-    @property
     def values(self) -> Array:
         """The table, valid for the characters met so far."""
-        return self._arrays[0]
+        self._values[:128] = [self._rule(chr(code)) for code in range(128)]
+        return self._values
 
     def run(self, strings: Strings, work: Callable[[Array], int]) -> int:
         """Call a kernel with the table, and again if it returns -1 on meeting a 0 there."""
@@ -67,7 +64,7 @@ class CharacterTable:
 
     def covering(self, strings: Strings) -> Array:
         """The table, valid for every character of `strings`."""
-        values, known = self._arrays
+        values, known = self.values, self._known
         unknown = np.empty(256, np.int32)
         at = 0
         while at < len(strings.data):
