@@ -35,18 +35,27 @@ class OutputFolder:
         """The scores come first, so that nothing later can lose them."""
         from reprkit.experiments.report import render
 
-        self._write("results.json", json.dumps(result.to_json(), indent=2, ensure_ascii=False))
+        self._write_json(result)
         for earlier in FILES[1:]:
             (self.path / earlier).unlink(missing_ok=True)
         self._write("results.csv", _csv(result))
-        if result.best is not None:
-            config = result.winner.resolved_config()
-            self._write("winner.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
-            try:
-                result.winner.save(self.path / "winner.reprkit")
-            except ModelError as error:
-                result.plan.notes.append(f"The winner is not saved. {error}")
-        self._write("report.html", render(result))
+        saved = result.best is not None and self._write_winner(result)
+        self._write("report.html", render(result, saved))
+
+    def _write_winner(self, result: Comparison) -> bool:
+        """Whether the model could be saved. If not, the results get a note that says why."""
+        config = result.winner.resolved_config()
+        self._write("winner.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+        try:
+            result.winner.save(self.path / "winner.reprkit")
+        except ModelError as error:
+            result.plan.notes.append(f"The winner is not saved. {error}")
+            self._write_json(result)
+            return False
+        return True
+
+    def _write_json(self, result: Comparison) -> None:
+        self._write("results.json", json.dumps(result.to_json(), indent=2, ensure_ascii=False))
 
     def _write(self, name: str, text: str) -> None:
         with atomic_write(self.path / name) as file:

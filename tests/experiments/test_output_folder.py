@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from reprkit import Corpus, Pipeline, ReprkitError, load, read_corpus
+from reprkit import Corpus, Pipeline, ReprkitError, Step, Tokens, load, read_corpus
 from reprkit.experiments import compare
 
 
@@ -31,6 +31,7 @@ def test_the_files_agree_and_the_winner_never_saw_the_test_part(topics_file, tmp
     for entry, row in zip(saved["representations"], rows, strict=True):
         for part in ("cv", "test"):
             assert entry[part] == {m: float(row[f"{part}_{m}"]) for m in ("accuracy", "macro_f1")}
+    assert "-m winner.reprkit" in (tmp_path / "out/report.html").read_text("utf-8")
     texts = read_corpus(topics_file).texts
     expected = Pipeline(tmp_path / "out/winner.yaml").fit(texts[:180]).transform(texts)
     assert (load(tmp_path / "out/winner.reprkit").transform(texts) != expected).nnz == 0
@@ -67,6 +68,22 @@ def test_without_labels_there_is_a_report_and_no_winner(topics, tmp_path):
     assert result.best is None
     assert not (tmp_path / "winner.reprkit").exists()
     assert "Agreement" in Page((tmp_path / "report.html").read_text("utf-8")).texts
+
+
+def test_a_winner_that_cannot_be_saved_is_noted_everywhere(topics, tmp_path):
+    class Unregistered(Step):
+        def transform(self, tokens: Tokens) -> Tokens:
+            return tokens
+
+    config = {"steps": [Unregistered(), "count"]}
+    result = compare(topics.texts[:30], config, labels=topics.labels[:30], output=tmp_path)
+    note = result.notes[-1]
+    report = "".join(Page((tmp_path / "report.html").read_text("utf-8")).texts)
+    assert note.startswith("The winner is not saved.")
+    assert note in json.loads((tmp_path / "results.json").read_text())["notes"]
+    assert note in report
+    assert "winner.reprkit" not in report
+    assert not (tmp_path / "winner.reprkit").exists()
 
 
 def test_an_input_is_never_overwritten(topics_file, tmp_path):

@@ -11,7 +11,7 @@ from reprkit.experiments.report import charts, insights
 from reprkit.experiments.results.comparison import Comparison, p_value
 
 
-def render(result: Comparison) -> str:
+def render(result: Comparison, winner_saved: bool) -> str:
     """The HTML of the report. Every text from the corpus or a config is escaped."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(
@@ -22,6 +22,7 @@ def render(result: Comparison) -> str:
     pipeline = result.winner if result.best else result.pipeline(best)
     confusion = insights.confusion(result)
     content: dict[str, Any] = {
+        "winner_saved": winner_saved,
         "scores": charts.scores(result),
         "costs": charts.costs(result),
         "map": charts.document_map(*insights.document_map(result, pipeline)),
