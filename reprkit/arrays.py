@@ -1,5 +1,6 @@
-"""Names for the arrays that batches are made of, and the arithmetic of offsets."""
+"""Flat arrays: names for their types, ways to allocate them, and the arithmetic of offsets."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -12,6 +13,9 @@ Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 Ids: TypeAlias = NDArray[np.int32]
 Ints: TypeAlias = NDArray[np.int64]
+
+LINE = 16
+"""The float32 numbers in a cache line."""
 
 
 def offsets_of(lengths: Array | Sequence[int]) -> Ints:
@@ -26,6 +30,14 @@ def cleared(shape: int | tuple[int, ...], dtype: Any = np.int64) -> Array:
     array: Array = np.empty(shape, dtype)
     array.fill(0)
     return array
+
+
+def aligned_rows(count: int, width: int) -> Array:
+    """Rows of float32 zeros. Each starts on a cache line, and is padded to whole lines."""
+    width = math.ceil(width / LINE) * LINE
+    memory = np.zeros(count * width + LINE, np.float32)
+    start = -memory.ctypes.data // memory.itemsize % LINE
+    return memory[start : start + count * width].reshape(count, width)
 
 
 def counter_for(most: int) -> type:

@@ -3,9 +3,9 @@ from typing import Annotated
 import numpy as np
 
 from reprkit import Range, Step, Tokens, hookimpl, kernel, require_memory
-from reprkit.arrays import Array, offsets_of
+from reprkit.arrays import Array, aligned_rows, offsets_of
 from reprkit.threads import in_threads
-from reprkit_plugins.embeddings.rows import new_rows, prefetch_row
+from reprkit_plugins.embeddings.rows import prefetch_row
 from reprkit_plugins.embeddings.word_table import Trained
 from reprkit_plugins.graphs.windows import cooccurrences
 
@@ -40,7 +40,7 @@ class Glove(Trained):
         pairs["weight"] = np.minimum(counts.data / self.x_max, 1) ** 0.75
         pairs = pairs.take(random.permutation(len(pairs)))
 
-        vectors, squares = new_rows(2 * size, self.dim), new_rows(2 * size, self.dim)
+        vectors, squares = aligned_rows(2 * size, self.dim), aligned_rows(2 * size, self.dim)
         vectors[:, : self.dim] = (random.random((2 * size, self.dim), np.float32) - 0.5) / self.dim
         squares[:] = 1
         biases = np.tile(np.array([0, 1], np.float32), (2 * size, 1))

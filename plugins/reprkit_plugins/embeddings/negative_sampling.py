@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from reprkit import Tokens, kernel
-from reprkit.arrays import Array, Ids, Ints
-from reprkit_plugins.embeddings.rows import GROUP, blend, dots, exchange, new_rows, prefetch_row
+from reprkit.arrays import Array, Ids, Ints, aligned_rows
+from reprkit_plugins.embeddings.rows import GROUP, blend, dots, exchange, prefetch_row
 
 PIECE = 128
 """Positions in a piece. In a long one, words that share a subword would all correct it at once."""
@@ -44,7 +44,7 @@ def subsample(
 def new_scratch(words: int, dim: int, window: int, negative: int) -> tuple[Array, ...]:
     """The last arguments of `train`, for a vocabulary of so many words."""
     slots = SPARE_ROWS + PIECE + 2 * window + 1
-    table, before = new_rows(slots, dim), new_rows(slots, dim)
+    table, before = aligned_rows(slots, dim), aligned_rows(slots, dim)
     slot_of, members = np.zeros(words, np.int32), np.empty(slots, np.int32)
     picks, steps = np.full(negative + GROUP, words), np.empty(GROUP, np.float32)
     return table, before, slot_of, members, picks, steps

@@ -1,4 +1,4 @@
-"""Arithmetic on rows of float32, a cache line at a time. Only kernels can call the operations.
+"""Arithmetic on `aligned_rows`, a cache line at a time. Only kernels can call the operations.
 
 They are written as vector instructions: a loop that the compiler has to vectorise by itself
 spends as long on alias checks and scalar tails as on a row of 100 numbers.
@@ -7,24 +7,12 @@ spends as long on alias checks and scalar tails as on a row of 100 numbers.
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from reprkit import kernel
-from reprkit.arrays import Array
+from reprkit.arrays import LINE, Array
 from reprkit.compiled import intrinsic, prefetch
 
-LINE = 16
-"""The numbers in a cache line."""
 GROUP = 6
 """How many rows `dots` and `exchange` take at once: their sums just fit the registers."""
-
-
-def new_rows(count: int, dim: int) -> Array:
-    """Rows of zeros, each padded to whole cache lines. The arithmetic below takes no others."""
-    width = -(-dim // LINE) * LINE
-    memory = np.zeros(count * width + LINE, np.float32)
-    start = -memory.ctypes.data % (4 * LINE) // 4
-    return memory[start : start + count * width].reshape(count, width)
 
 
 @kernel(forceinline=True)

@@ -3,11 +3,10 @@ from typing import Annotated, Literal
 import numpy as np
 
 from reprkit import ConfigError, Range, Step, Tokens, hookimpl, require_memory
-from reprkit.arrays import Array, Ids, Ints
+from reprkit.arrays import Array, Ids, Ints, aligned_rows
 from reprkit.threads import in_threads
 from reprkit_plugins.embeddings.combining import combine
 from reprkit_plugins.embeddings.negative_sampling import new_scratch, subsample, train
-from reprkit_plugins.embeddings.rows import new_rows
 from reprkit_plugins.embeddings.subwords import hash_subwords, parts_of_words
 from reprkit_plugins.embeddings.word_table import Trained
 
@@ -46,10 +45,10 @@ class Word2Vec(Trained):
         need = 8 * (self.dim + 16) * (size + part_count)
         require_memory(need, "These vectors", "Lower dim, or raise min_count.")
         random = np.random.default_rng(self.seed)
-        inputs = new_rows(part_count, self.dim)
+        inputs = aligned_rows(part_count, self.dim)
         shape = part_count, self.dim
         inputs[:, : self.dim] = (random.random(shape, np.float32) * 2 - 1) / self.dim
-        outputs = new_rows(size + 1, self.dim)  # the last row fills up a group of noise words
+        outputs = aligned_rows(size + 1, self.dim)  # the last row fills up a group of noise words
         chances = np.append(self._chances(counts), 0).astype(np.float32)[word_of]
         noise = _noise(counts, max(64 * size, 2 * min(_JOB, total) * self.negative), random)
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from reprkit.arrays import Array, Flags, Ids, Ints
+from reprkit.arrays import Array, Flags, Ids, Ints, aligned_rows
 from reprkit.compiled import kernel, prefetch
-from reprkit.experiments.tasks.svm_lanes import LANES, add_scaled, load, store, zeros
+from reprkit.experiments.tasks.svm_lanes import LANES, add_scaled, load, store
 
 TOLERANCE = 0.02  # on the duality gap, as a share of the objective
 MOST_PASSES = 200
@@ -47,7 +47,8 @@ def _solve_lanes(
     seed: int,
     tolerance: float,
 ) -> Array:
-    weights, alphas, scratch = zeros(width + 1), zeros(len(signs)), zeros(3)
+    weights, alphas = aligned_rows(width + 1, LANES), aligned_rows(len(signs), LANES)
+    scratch = aligned_rows(3, LANES)
     norms = np.zeros(len(signs), np.float32)
     _square_rows(rows[0], rows[2], norms)
     random, active = np.random.default_rng(seed), np.ones(len(signs), bool)

@@ -3,19 +3,11 @@
 import functools
 from typing import Any
 
-import numpy as np
-
-from reprkit.arrays import Array
+from reprkit.arrays import LINE
 from reprkit.compiled import intrinsic
 
-LANES = 16
-
-
-def zeros(rows: int) -> Array:
-    """An array for `load` and `store`, whose every row is one cache line."""
-    space = np.zeros((rows + 1) * LANES, np.float32)
-    start = -space.ctypes.data % (4 * LANES) // 4
-    return space[start : start + rows * LANES].reshape(rows, LANES)
+LANES = LINE
+"""`load` and `store` take `aligned_rows` of this width."""
 
 
 @functools.cache

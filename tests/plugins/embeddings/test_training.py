@@ -6,10 +6,11 @@ from scipy.special import expit
 
 import reprkit
 from reprkit import ConfigError, InputError, Pipeline, Strings, Tokens
+from reprkit.arrays import aligned_rows
 from reprkit.testing import check_step
 from reprkit.vectors import WordVectors
 from reprkit_plugins.embeddings import negative_sampling
-from reprkit_plugins.embeddings.rows import GROUP, new_rows
+from reprkit_plugins.embeddings.rows import GROUP
 from reprkit_plugins.embeddings.subwords import hash_subwords
 
 gensim = pytest.importorskip("gensim")
@@ -120,7 +121,7 @@ def test_the_kernel_descends_the_gradient(cbow, dim, negative):
     size, count, window, rate = 12, 400, 3, 0.05
     words, reaches = random.integers(size, size=count), random.integers(1, window + 1, count)
     noise, sentence = random.integers(size, size=(count, negative)), np.arange(count) // 50
-    inputs, outputs = new_rows(size, dim), new_rows(size + 1, dim)
+    inputs, outputs = aligned_rows(size, dim), aligned_rows(size + 1, dim)
     inputs[:, :dim], outputs[:size, :dim] = random.normal(0, 0.2, (2, size, dim))
 
     expected, contexts = inputs.astype(float), outputs.astype(float)
@@ -138,7 +139,7 @@ def test_the_kernel_descends_the_gradient(cbow, dim, negative):
     negative_sampling.train(
         *(array.astype(np.int32) for array in (words, sentence, reaches, noise)), window, cbow,
         rate, rate, own[:-1].astype(np.int32), own, inputs, outputs,
-        new_rows(size + 3, dim), new_rows(size + 3, dim), np.zeros(size, np.int32),
+        aligned_rows(size + 3, dim), aligned_rows(size + 3, dim), np.zeros(size, np.int32),
         np.empty(size + 3, np.int32), np.full(negative + GROUP, size), np.empty(GROUP, np.float32),
     )  # fmt: skip
     np.testing.assert_allclose(inputs, expected, atol=0.02)
