@@ -19,12 +19,16 @@ _ENTRY_END = re.compile(r"\n|(?<=[^\W\d])[,;\t]")
 
 
 class Stopwords(Step):
-    """Drop function words, in any letter case. The bundled lists keep negation."""
+    """Drop function words, in any letter case. The bundled lists keep negation.
+
+    Words are compared with whole tokens, so one that `tokenize` splits, such as `e-mail`, never
+    matches.
+    """
 
     language: str | None = None
     """Whose bundled list to use. English, unless `words` or `file` is given."""
     words: list[str] | None = None
-    """Words to drop, besides the language's. Each is compared with whole tokens."""
+    """Words to drop, besides the language's."""
     file: Path | None = None
     """A UTF-8 file of words to drop, one a line or with commas between."""
     keep: list[str] = []  # noqa: RUF012
