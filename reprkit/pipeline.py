@@ -37,7 +37,7 @@ from reprkit.running import (
 )
 from reprkit.running.partial import add_piece, has_tallies, relearn
 from reprkit.scikit_learn import Estimator
-from reprkit.steps import Step, Union, apply_chain, walk
+from reprkit.steps import Step, Union, apply_chain, paths_in, walk
 
 
 class Pipeline(Estimator):
@@ -139,11 +139,9 @@ class Pipeline(Estimator):
 
     def inputs(self, documents: Any) -> list[Any]:
         """The files that encoding these documents reads, which no output may replace."""
-        values = [value for step in walk(self.steps) for value in step.parameters.values()]
         sources = documents.sources if isinstance(documents, Corpus | CorpusStream) else []
         opened = [documents] if hasattr(documents, "fileno") else []
-        values += [item for value in values if isinstance(value, list) for item in value]
-        return [*sources, *opened, *(value for value in values if isinstance(value, Path))]
+        return [*sources, *opened, *paths_in([step.parameters for step in walk(self.steps)])]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """What each column, or each id, stands for."""

@@ -8,7 +8,6 @@ from reprkit.corpus import CorpusStream, open_corpus
 from reprkit.errors import ConfigError, ReprkitError, suggest
 from reprkit.experiments.encoding.stage_graph import last_stage
 from reprkit.experiments.fields import read_fields
-from reprkit.experiments.fingerprints import paths_in
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.inputs.candidates import read_candidates, read_task
 from reprkit.experiments.inputs.documents import read_documents
@@ -20,7 +19,7 @@ from reprkit.experiments.trials.journal import Journal
 from reprkit.experiments.trials.outcome import Outcome
 from reprkit.experiments.trials.scheduling import Progress, run_trials
 from reprkit.located import where
-from reprkit.steps import Range, Step, walk
+from reprkit.steps import Range, Step, paths_in, walk
 
 
 class Numbers:

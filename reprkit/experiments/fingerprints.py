@@ -14,7 +14,7 @@ from typing import Any
 from reprkit.arrays import Array
 from reprkit.discovery import registry
 from reprkit.models.state import pack
-from reprkit.steps import Step
+from reprkit.steps import Step, paths_in
 
 _THIS_PROCESS = secrets.token_hex()
 _LIBRARIES = ("reprkit", "numpy", "scipy", "scikit-learn", "numba", "icu4py", "PyStemmer")
@@ -42,14 +42,6 @@ def outside_reads(step: Step) -> str:
     except Exception:  # a trial reports a failure; a state that cannot be hashed matches no run
         return secrets.token_hex()
     return digest(state, list(map(_contents, paths)))
-
-
-def paths_in(value: Any) -> list[Path]:
-    """The paths among some parameters, however deep."""
-    if isinstance(value, dict | list | tuple):
-        items = value.values() if isinstance(value, dict) else value
-        return [path for item in items for path in paths_in(item)]
-    return [value] if isinstance(value, Path) else []
 
 
 def environment() -> str:

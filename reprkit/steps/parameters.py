@@ -129,6 +129,17 @@ def parameters_of(step: type) -> dict[str, Parameter]:
     return found
 
 
+def paths_in(value: Any) -> list[Path]:
+    """The paths among some parameters, however deep, in an order that never varies."""
+    if isinstance(value, dict):
+        value = list(value.items())
+    elif isinstance(value, set | frozenset):
+        value = sorted(value, key=repr)
+    if isinstance(value, list | tuple):
+        return [path for item in value for path in paths_in(item)]
+    return [value] if isinstance(value, Path) else []
+
+
 class _MismatchError(Exception):
     """Carries the value that does not fit."""
 

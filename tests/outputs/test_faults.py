@@ -3,10 +3,11 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from reprkit import Pipeline, ReprkitError, open_corpus
+from reprkit import Pipeline, ReprkitError, Step, Tokens, open_corpus
 
 SUFFIXES = ["npz", "npy", "mtx", "svm", "parquet", "csv", "jsonl"]
 
@@ -85,6 +86,35 @@ def test_a_vocabulary_file_is_an_input_too(tmp_path):
     (terms := tmp_path / "terms.csv").write_text("a\n")
     with pytest.raises(ReprkitError, match="also an input"):
         Pipeline({"steps": [{"count": {"vocabulary": terms}}]}).write(["a"], terms)
+
+
+class Lexicons(Step):
+    listed: list[Path] | None = None
+    paired: tuple[str, Path] | None = None
+    unordered: set[Path] | None = None
+    grouped: dict[str, list[Path]] | None = None
+    weighted: dict[Path, float] | None = None
+
+    def transform(self, tokens: Tokens) -> Tokens:
+        return tokens
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"listed": ["other.csv", "terms.csv"]},
+        {"paired": ["nouns", "terms.csv"]},
+        {"unordered": ["terms.csv"]},
+        {"grouped": {"nouns": ["terms.csv"]}},
+        {"weighted": {"terms.csv": 0.5}},
+    ],
+)
+def test_a_path_inside_a_parameter_is_an_input_too(given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (terms := tmp_path / "terms.csv").write_text("a\n")
+    with pytest.raises(ReprkitError, match="also an input"):
+        Pipeline({"steps": [Lexicons(**given), "count"]}).write(["a"], terms, fit=True)
+    assert terms.read_text() == "a\n"
 
 
 def test_a_failed_write_does_not_refit(pipeline, tmp_path):
