@@ -12,12 +12,14 @@ def numbered(chain: list[Step], prefix: str) -> Iterator[tuple[str, Step]]:
     seen: Counter[str] = Counter()
     for step in chain:
         seen[step.name] += 1
-        yield prefix + step.name + f"_{seen[step.name]}" * (seen[step.name] > 1), step
+        suffix = f"_{seen[step.name]}" if seen[step.name] > 1 else ""
+        yield prefix + step.name + suffix, step
 
 
 def addresses(chain: list[Step], prefix: str = "") -> Iterator[tuple[str, Step]]:
     """Every step, with those of a union's branches after the union."""
     for address, step in numbered(chain, prefix):
         yield address, step
-        for name, branch in step.branches.items() if isinstance(step, Union) else ():
-            yield from addresses(branch, f"{address}__{name}__")
+        if isinstance(step, Union):
+            for name, branch in step.branches.items():
+                yield from addresses(branch, f"{address}__{name}__")

@@ -1,10 +1,8 @@
 """The base class of every step."""
 
 import copy
-import functools
 import inspect
-import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, ClassVar, Final, Self, cast
 
@@ -14,13 +12,8 @@ from reprkit.batches import Batch
 from reprkit.errors import ConfigError, InputError, PluginError, ReprkitError, suggest
 from reprkit.located import where
 from reprkit.steps.parameters import Parameter, parameters_of
-from reprkit.steps.subclassing import (
-    adopt,
-    class_containers,
-    factory_fields,
-    is_unchanged,
-    own_copy,
-)
+from reprkit.steps.state import cached_names, class_containers, is_state, is_unchanged, own_copy
+from reprkit.steps.subclassing import adopt, batch_types, factory_fields, takes_labels
 from reprkit.steps.tally import merge
 
 ANOTHER_PASS: Final = "another pass"
@@ -53,8 +46,11 @@ class Step:
     def __init_subclass__(cls, own_init: bool = False) -> None:
         if not own_init:
             adopt(cls)
-        for name in inspect.get_annotations(cls).keys() & vars(Step).keys() - {"bridge", "follows"}:
-            raise PluginError(f"{cls.__name__} cannot have a field '{name}': Step uses that name.")
+        for name in inspect.get_annotations(cls):
+            if name in vars(Step) and name not in ("bridge", "follows"):
+                raise PluginError(
+                    f"{cls.__name__} cannot have a field '{name}': Step uses that name."
+                )
 
     def __init__(self, **parameters: Any) -> None:
         self._name: str
@@ -62,10 +58,10 @@ class Step:
         own = vars(self)  # not by assignment, which a frozen dataclass refuses
         own.update(factory_fields(self), _name=type(self).__name__, _trusted=False)
         known = self.schema()
-        for name in parameters.keys() - known.keys():
-            raise ConfigError(
-                f"there is no parameter '{name}'. {suggest(name, known)}", where(name)
-            )
+        for name in parameters:
+            if name not in known:
+                cause = f"there is no parameter '{name}'. {suggest(name, known)}"
+                raise ConfigError(cause, where(name))
         given = {str(key): (value, where(value) or where(key)) for key, value in parameters.items()}
         for name, parameter in known.items():
             own[name] = parameter.read(*given[name]) if name in given else parameter.fallback()
@@ -73,6 +69,8 @@ class Step:
             self.__post_init__()
         own["_before_fitting"] = self.state
         self.check()
+
+    # What a subclass may define.
 
     def check(self) -> None:
         """Raise a `ConfigError` if the parameters do not go together."""
@@ -100,23 +98,9 @@ class Step:
         """The step's rule, and a note for any word or feature, given one document's batches."""
         return "", {}
 
-    @property
-    def name(self) -> str:
-        """The name that configs use."""
-        return self._name
-
-    @property
-    def learns(self) -> bool:
-        return type(self).learn is not Step.learn
-
-    @property
-    def merges(self) -> bool:
-        """Whether it learns from tallies, so that the corpus need not fit in memory."""
-        return type(self).tally is not Step.tally
-
-    @property
-    def needs_labels(self) -> bool:
-        return self.learns and _takes_labels(type(self).tally if self.merges else type(self).learn)
+    def gives(self, arriving: BatchType) -> BatchType | None:
+        """What `transform` gives for one type. Overridden where a parameter decides that."""
+        return self.signature().get(arriving)
 
     @property
     def preserves(self) -> str:
@@ -137,6 +121,26 @@ class Step:
         """The most characters in a shard, if the usual size would take too much memory."""
         return None
 
+    # What the core reads off a step.
+
+    @property
+    def name(self) -> str:
+        """The name that configs use."""
+        return self._name
+
+    @property
+    def learns(self) -> bool:
+        return type(self).learn is not Step.learn
+
+    @property
+    def merges(self) -> bool:
+        """Whether it learns from tallies, so that the corpus need not fit in memory."""
+        return type(self).tally is not Step.tally
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.learns and takes_labels(type(self).tally if self.merges else type(self).learn)
+
     @property
     def parameters(self) -> dict[str, Any]:
         return {name: self._before_fitting.get(name, getattr(self, name)) for name in self.schema()}
@@ -144,7 +148,7 @@ class Step:
     @property
     def state(self) -> dict[str, Any]:
         learned = self._set_by_fitting
-        return {name: v for name, v in vars(self).items() if _is_state(name) or name in learned}
+        return {name: v for name, v in vars(self).items() if is_state(name) or name in learned}
 
     @classmethod
     def schema(cls) -> dict[str, Parameter]:
@@ -154,11 +158,18 @@ class Step:
     @classmethod
     def signature(cls) -> dict[BatchType, BatchType]:
         """What `transform` gives for each batch type that it takes."""
-        return _signature(cast(type, cls))
+        return batch_types(cast(type, cls))
 
-    def gives(self, arriving: BatchType) -> BatchType | None:
-        """What `transform` gives for one type. Overridden where a parameter decides that."""
-        return self.signature().get(arriving)
+    def to_config(self, defaults: bool = True) -> Any:
+        """The step as a config writes it, with or without the parameters left at their default."""
+        written = {
+            name: Parameter.write(value)
+            for name, value in self.parameters.items()
+            if defaults or value != self.schema()[name].default
+        }
+        return {self.name: written} if written else self.name
+
+    # How the core copies, fits and runs a step.
 
     def named(self, name: str, trusted: bool) -> Self:
         """A copy with its registry name. Only a trusted step's output goes unchecked."""
@@ -180,7 +191,7 @@ class Step:
         """Take on a saved state."""
         for name in state:
             reserved = name in ("_name", "_trusted") or hasattr(Step, name)
-            if not _is_state(name) and (self._trusted or reserved):
+            if not is_state(name) and (self._trusted or reserved):
                 raise ValueError(f"{name} is not a name of state")
         self._note_state(set(state), vars(self))
         vars(self).update(state)
@@ -203,21 +214,13 @@ class Step:
         return result
 
     def _note_state(self, names: set[str], before: Mapping[str, Any]) -> None:
+        """Count these attributes as state, and remember the values that a refit puts back."""
         new = (names - self._set_by_fitting) & before.keys()
-        replaced = {name: before[name] for name in new if not _is_state(name)}
+        replaced = {name: before[name] for name in new if not is_state(name)}
         vars(self).update(
             _set_by_fitting=self._set_by_fitting | names,
             _before_fitting={**self._before_fitting, **replaced},
         )
-
-    def to_config(self, defaults: bool = True) -> Any:
-        """The step as a config writes it, with or without the parameters left at their default."""
-        written = {
-            name: Parameter.write(value)
-            for name, value in self.parameters.items()
-            if defaults or value != self.schema()[name].default
-        }
-        return {self.name: written} if written else self.name
 
     def apply(self, batch: Batch[Any]) -> Batch[Any]:
         """`transform`, with the checks that keep a plugin's mistake from reaching a kernel."""
@@ -230,6 +233,10 @@ class Step:
         if self._trusted:
             return self.transform(batch)
         result: Batch[Any] = self.call(self.transform, batch)
+        self._check_output(result, batch, expected)
+        return result
+
+    def _check_output(self, result: Batch[Any], batch: Batch[Any], expected: BatchType) -> None:
         if type(result) is not expected:
             fault: str | None = f"it is a {type(result).__name__}, not {expected.__name__}"
         else:
@@ -242,7 +249,6 @@ class Step:
                 f"Step '{self.name}' gave different feature names for different batches. "
                 "Choose the names once, in learn, and give the same ones from every transform."
             )
-        return result
 
     def call(self, method: Any, *arguments: Any) -> Any:
         """Run one of the step's methods, so that a plugin's failure names the step."""
@@ -257,7 +263,7 @@ class Step:
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached properties stay behind: they may not pickle, and a copy may learn anew.
-        cached = _cached_names(cast(type, type(self)))
+        cached = cached_names(cast(type, type(self)))
         return {name: value for name, value in vars(self).items() if name not in cached}
 
     def __copy__(self) -> Self:
@@ -281,36 +287,3 @@ def _misfit(result: Batch[Any], given: Batch[Any]) -> str | None:
     if result.unknown_counts is not None and np.shape(result.unknown_counts) != (len(result),):
         return "it needs one of unknown_counts for each document"
     return None
-
-
-def _is_state(name: str) -> bool:
-    return name.endswith("_") and not name.startswith("_")
-
-
-@functools.cache
-def _takes_labels(method: Callable[..., Any]) -> bool:
-    return "labels" in inspect.signature(method).parameters
-
-
-@functools.cache
-def _cached_names(step: type) -> frozenset[str]:
-    found = inspect.getmembers(step, lambda member: isinstance(member, functools.cached_property))
-    return frozenset([*dict(found), "_first_names"])
-
-
-@functools.cache
-def _signature(step: type[Step]) -> dict[BatchType, BatchType]:
-    try:
-        hints = typing.get_type_hints(step.transform)
-    except NameError:
-        hints = {}
-    gives = hints.pop("return", None)
-    takes = next(iter(hints.values()), None)
-    kinds = getattr(takes, "__constraints__", None) or typing.get_args(takes) or (takes,)
-    signature: dict[Any, Any] = {kind: kind if gives == takes else gives for kind in kinds}
-    if not all(inspect.isclass(k) and issubclass(k, Batch) for k in (*kinds, *signature.values())):
-        raise PluginError(
-            f"{step.__name__}.transform needs annotations that name batch types, such as "
-            "`def transform(self, tokens: Tokens) -> Matrix`."
-        )
-    return signature

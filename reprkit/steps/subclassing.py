@@ -1,15 +1,14 @@
-"""What a subclass of Step may look like, and what it starts out with."""
+"""What a subclass of Step may look like, and what the signatures of its methods say."""
 
-import copy
 import dataclasses
+import functools
 import inspect
+import typing
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
+from reprkit.batches import Batch
 from reprkit.errors import PluginError
-
-_MUTABLE = (list, dict, set, np.ndarray)
 
 
 def adopt(cls: type[Any]) -> None:
@@ -33,35 +32,26 @@ def factory_fields(step: Any) -> dict[str, Any]:
     return {f.name: f.default_factory() for f in fields if callable(f.default_factory)}
 
 
-def class_containers(cls: type) -> dict[str, Any]:
-    """Class attributes such as `seen_ = {}`, but not those annotated as `ClassVar`."""
-    found: dict[str, Any] = {}
-    for base in reversed(cls.__mro__):
-        hints = inspect.get_annotations(base)
-        for name in vars(base):
-            if not name.startswith("__") and "ClassVar" not in str(hints.get(name)):
-                found[name] = vars(base)[name]
-    return {name: value for name, value in found.items() if isinstance(value, _MUTABLE)}
+@functools.cache
+def takes_labels(method: Callable[..., Any]) -> bool:
+    return "labels" in inspect.signature(method).parameters
 
 
-def own_copy(value: Any) -> Any:
-    """A container that can be filled without changing the original."""
-    if isinstance(value, dict):
-        mapping = copy.copy(value)
-        for key, item in value.items():
-            mapping[key] = own_copy(item)
-        return mapping
-    if type(value) is list:
-        return [own_copy(item) for item in value]
-    return copy.copy(value) if isinstance(value, _MUTABLE) else value
-
-
-def is_unchanged(value: Any, original: Any) -> bool:
-    if value is original or type(value) is not type(original):
-        return value is original
-    if isinstance(value, np.ndarray):
-        return np.array_equal(value, original)
+@functools.cache
+def batch_types(step: type[Any]) -> dict[type[Batch[Any]], type[Batch[Any]]]:
+    """What the annotations of `transform` promise for each batch type that it takes."""
     try:
-        return isinstance(value, _MUTABLE) and value == original
-    except ValueError:  # it holds arrays
-        return False
+        hints = typing.get_type_hints(step.transform)
+    except NameError:
+        hints = {}
+    gives = hints.pop("return", None)
+    takes = next(iter(hints.values()), None)
+    # A type variable such as `Words`, a union, or a single type.
+    kinds = getattr(takes, "__constraints__", None) or typing.get_args(takes) or (takes,)
+    found: dict[Any, Any] = {kind: kind if gives == takes else gives for kind in kinds}
+    if not all(inspect.isclass(k) and issubclass(k, Batch) for k in (*kinds, *found.values())):
+        raise PluginError(
+            f"{step.__name__}.transform needs annotations that name batch types, such as "
+            "`def transform(self, tokens: Tokens) -> Matrix`."
+        )
+    return found
