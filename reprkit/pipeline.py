@@ -1,10 +1,9 @@
-"""A config, brought to life."""
+"""`Pipeline`, the chain of steps that a user fits, runs and saves."""
 
 import contextlib
 import inspect
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,21 +20,16 @@ from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
 from reprkit.explanation import Explanation
 from reprkit.outputs import Output
 from reprkit.running import (
-    ClusterShards,
     Shard,
     Shards,
     Watcher,
-    Workers,
+    add_piece,
     cut,
-    cut_unread,
     fit_chain,
-    is_stream,
-    needs_all,
-    read,
-    require_room,
-    shard_size_for,
+    has_tallies,
+    relearn,
+    shards_for,
 )
-from reprkit.running.partial import add_piece, has_tallies, relearn
 from reprkit.scikit_learn import Estimator
 from reprkit.steps import Step, Union, apply_chain, paths_in, walk
 
@@ -81,7 +75,15 @@ class Pipeline(Estimator):
                 "This pipeline was fitted with fit, which keeps no tallies for partial_fit to add "
                 "to. Start a new pipeline, and give it every piece through partial_fit."
             )
-        shards = self._cut(documents, _either(labels, y), self.steps, True, None, client)
+        shards = shards_for(
+            self.steps,
+            documents,
+            _either(labels, y),
+            fit=True,
+            size=self.shard_size,
+            threads=self.threads,
+            client=client,
+        )
         steps = add_piece(self.steps, shards)
         try:
             self.steps, self._fitted = relearn(steps), True
@@ -130,7 +132,16 @@ class Pipeline(Estimator):
     ) -> Shards:
         """Fit if asked to, and return the shards, which are encoded when they are read, once."""
         steps = self.steps if fit else self._ready()
-        shards = self._cut(documents, labels, steps, fit, watch, client)
+        shards = shards_for(
+            steps,
+            documents,
+            labels,
+            fit=fit,
+            size=self.shard_size,
+            threads=self.threads,
+            client=client,
+            watch=watch,
+        )
         if not fit:
             return shards.map(lambda batch: apply_chain(steps, batch).finished())
         fitted, output = fit_chain(steps, shards)
@@ -194,30 +205,6 @@ class Pipeline(Estimator):
     def __repr__(self) -> str:
         return f"Pipeline({self.resolved_config(defaults=False)})"
 
-    def _cut(
-        self,
-        documents: Any,
-        labels: Any,
-        steps: list[Step],
-        fit: bool,
-        watch: Watcher | None,
-        client: Any,
-    ) -> Shards:
-        limit = shard_size_for(steps)
-        size = self.shard_size or limit
-        if fit and isinstance(documents, CorpusStream) and any(map(needs_all, walk(steps))):
-            require_room(steps, 2 * (documents.size or 0))  # its shards, and a joined copy
-        if client is not None:
-            workers = Workers(client, steps)
-            return ClusterShards.of(workers, documents, labels, size, watch)
-        source = cut_unread(documents, labels, size, self.threads)
-        first = next(source)
-        if fit and not len(first.batch):
-            raise InputError("There are no documents to fit on. Was an iterator already used up?")
-        on_disk = is_stream(documents)
-        frugal = fit and bool(limit) and not on_disk  # large shards wait in memory
-        return Shards(chain([first], source), read, self.threads, on_disk, watch, frugal)
-
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
         before = self.steps, self._fitted
@@ -245,17 +232,18 @@ class Pipeline(Estimator):
 def load(path: str | os.PathLike[str], *, check: bool = True) -> Pipeline:
     """Open a saved pipeline. With `check`, make sure that its steps still behave as they did."""
     name, steps = models.load(path, check)
-    pipeline = Pipeline({"name": name, "steps": [step.to_config() for step in steps]})
+    pipeline = _configured_like(name, steps)
     pipeline.steps, pipeline._fitted = steps, True
     return pipeline
 
 
 def sweep(config: ConfigSource) -> dict[str, Pipeline]:
     """A pipeline for each combination of a config's `matrix`, by name."""
-    return {
-        name: Pipeline({"name": name, "steps": [step.to_config() for step in steps]})
-        for name, steps in read_chains(config).items()
-    }
+    return {name: _configured_like(name, steps) for name, steps in read_chains(config).items()}
+
+
+def _configured_like(name: str, steps: list[Step]) -> Pipeline:
+    return Pipeline({"name": name, "steps": [step.to_config() for step in steps]})
 
 
 def _parameters(step: Step) -> str:

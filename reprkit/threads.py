@@ -35,18 +35,18 @@ def in_threads(
     """Yield `function(item)` for each item. The calling thread reads while the others compute."""
     items = iter(items)
     first = deque(islice(items, 2))
-    alone = len(first) < 2 or (threads := thread_count(threads)) == 1
-    items = chain((first.popleft() for _ in range(len(first))), items)
-    if alone:
+    count = thread_count(threads) if len(first) == 2 else 1
+    items = chain((first.popleft() for _ in range(len(first))), items)  # lets go of each in turn
+    if count == 1:
         yield from map(function, items)
         return
     # A pool per call: one that outlived it would not survive a fork.
-    pool = ThreadPoolExecutor(threads, "reprkit", lambda: setattr(_worker, "busy", True))
+    pool = ThreadPoolExecutor(count, "reprkit", lambda: setattr(_worker, "busy", True))
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
             running.append(pool.submit(function, item))
-            if len(running) >= 2 * (threads or 1):
+            if len(running) >= 2 * count:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

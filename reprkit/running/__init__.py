@@ -1,10 +1,16 @@
-"""The runner: cuts a corpus into shards, and takes them through a chain, here or on a cluster."""
+"""The runner: cuts a corpus into shards, and takes them through a chain, here or on a cluster.
+
+`start` reads the `documents` and has `cutting` make `shards` of them, or `cluster` on Dask's
+`workers`. `fitting` and `partial` pass over those, and between passes they may wait in a `spool`.
+"""
 
 from reprkit.running.cluster import ClusterShards
-from reprkit.running.fitting import fit_chain, needs_all, require_room, shard_size_for
-from reprkit.running.inputs import cut, cut_unread, is_stream, read
+from reprkit.running.cutting import cut
+from reprkit.running.fitting import fit_chain
+from reprkit.running.partial import add_piece, has_tallies, relearn
 from reprkit.running.shards import Shard, Shards, Watcher, with_ids
 from reprkit.running.spool import Spool
+from reprkit.running.start import shard_size_for, shards_for
 from reprkit.running.workers import Workers, connect
 
 __all__ = [
@@ -14,14 +20,13 @@ __all__ = [
     "Spool",
     "Watcher",
     "Workers",
+    "add_piece",
     "connect",
     "cut",
-    "cut_unread",
     "fit_chain",
-    "is_stream",
-    "needs_all",
-    "read",
-    "require_room",
+    "has_tallies",
+    "relearn",
     "shard_size_for",
+    "shards_for",
     "with_ids",
 ]

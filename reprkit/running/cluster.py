@@ -3,22 +3,26 @@
 import copy
 import functools
 import itertools
+import math
 import uuid
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from reprkit.batches import Batch
 from reprkit.corpus import CorpusStream
 from reprkit.errors import InputError
-from reprkit.running.inputs import cut
+from reprkit.running.cutting import cut
 from reprkit.running.shards import Shard, Shards, Watcher, with_ids
 from reprkit.running.workers import Workers
 
 SHARES_PER_THREAD = 8
 FAN_IN = 4  # of the tree in which tallies merge
+
+_Tallied: TypeAlias = tuple[list[int], list[Any]]
+"""The documents in each of some shares, and their one merged tally, unless they had no shards."""
 
 
 class Share:
@@ -65,7 +69,7 @@ class ClusterShards(Shards):
             groups = documents.split_files(most)
         else:
             shards = list(cut(documents, labels, size, workers.threads))
-            step = -(-len(shards) // most)
+            step = math.ceil(len(shards) / most)
             groups = [shards[at : at + step] for at in range(0, len(shards), step)]
         shares = [Share(number, group, size) for number, group in enumerate(groups)]
         return cls(shares, on_disk=True, watch=watch, workers=workers)
@@ -88,19 +92,17 @@ class ClusterShards(Shards):
         plan, key = self.plan, uuid.uuid4().hex
         stores = self.workers.on_each(_open_store, key)
 
-        def tally_share(share: Share) -> tuple[list[int], list[Any]]:
+        def tally_share(share: Share) -> _Tallied:
             sizes: list[int] = []
             shards = replace(plan(share), watch=lambda _, size: sizes.append(size))
             kept, total = shards.tally(stage, tally, merge)
-            _keep(key, share, kept)
+            _open_store(key)[share.number] = kept
             return [sum(sizes)], [total] if sizes else []
 
-        def merge_shares(*results: tuple[list[int], list[Any]]) -> tuple[list[int], list[Any]]:
+        def merge_shares(*results: _Tallied) -> _Tallied:
+            totals = [total for _, some in results for total in some]
             # Copies, as Dask may run a task again on the same inputs.
-            totals = (copy.deepcopy(total) for _, some in results for total in some)
-            merged = [
-                functools.reduce(merge, totals, first) for first in itertools.islice(totals, 1)
-            ]
+            merged = [functools.reduce(merge, map(copy.deepcopy, totals))] if totals else []
             return [size for sizes, _ in results for size in sizes], merged
 
         level = list(self._submit(stage, tally_share))
@@ -111,7 +113,7 @@ class ClusterShards(Shards):
         self._note(stage, sizes)
 
         def kept(share: Share) -> Shards:
-            return _kept(key, share) or plan(share)
+            return _open_store(key).get(share.number) or plan(share)
 
         return replace(self, plan=kept, stores=stores), totals[0]
 
@@ -164,14 +166,6 @@ class ClusterShards(Shards):
 def _open_store(key: str) -> _Store:
     """On a worker that joined late no future holds it, so it keeps nothing."""
     return _STORES.setdefault(key, _Store())
-
-
-def _keep(key: str, share: Share, shards: Shards) -> None:
-    _open_store(key)[share.number] = shards
-
-
-def _kept(key: str, share: Share) -> Shards | None:
-    return _open_store(key).get(share.number)
 
 
 def _count(share: Share) -> int:

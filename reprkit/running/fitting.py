@@ -29,9 +29,10 @@ def fit_chain(
     """Fitted copies of the steps, and their output, which can be read once."""
     fitted = []
     for step in chain:
-        step, shards = (
-            _fit_union(step, shards, fit) if isinstance(step, Union) else fit(step, shards)
-        )
+        if isinstance(step, Union):
+            step, shards = _fit_union(step, shards, fit)
+        else:
+            step, shards = fit(step, shards)
         fitted.append(step)
     return fitted, shards
 
@@ -49,11 +50,6 @@ def require_room(chain: Sequence[Step], size: float) -> None:
             f"Step '{step.name}' needs the whole corpus at once, which",
             "Fit on a sample, then encode the whole corpus with the saved model.",
         )
-
-
-def shard_size_for(chain: Sequence[Step]) -> int | None:
-    """The smallest size of shard that a step asks for, if one does."""
-    return min(filter(None, [step.shard_limit() for step in walk(chain)]), default=None)
 
 
 def tally_pass(step: Step, shards: Shards) -> tuple[Shards, Any]:
@@ -99,13 +95,14 @@ def _learn(step: Step, shards: Shards) -> Shards:
         shards, whole = _gather(step, shards)
         if step.needs_labels and whole.labels is None:
             raise _no_labels(step)
-        step.fit_with(step.learn, *whole[: 1 + step.needs_labels])
+        labels = [whole.labels] if step.needs_labels else []
+        step.fit_with(step.learn, whole.batch, *labels)
         return shards
     while True:
         shards, total = tally_pass(step, shards)
         if step.fit_with(step.learn, total) is not ANOTHER_PASS:
             return shards
-        del total
+        del total  # or it would stay in memory beside the next one
 
 
 def _gather(step: Step, shards: Shards) -> tuple[Shards, Shard]:
@@ -118,7 +115,8 @@ def _gather(step: Step, shards: Shards) -> tuple[Shards, Shard]:
         return each * int(batch.lengths.sum()), [shard]
 
     def merge(total: tuple[int, list[Shard]], more: tuple[int, list[Shard]]) -> Any:
-        require_room([step], size := total[0] + more[0])
+        size = total[0] + more[0]
+        require_room([step], size)
         total[1].extend(more[1])
         return size, total[1]
 

@@ -51,6 +51,7 @@ def relearn(chain: Sequence[Step]) -> list[Step]:
 def _add(
     resuming: bool, leaders: list[Step], original: Step, shards: Shards
 ) -> tuple[Step, Shards]:
+    """The step with the piece in its tally, and what the steps behind it are to tally."""
     if not original.learns:
         return (original, shards.map(original.apply)) if resuming else fit_step(original, shards)
     step = original.unfitted()
@@ -73,8 +74,9 @@ def _add(
 def _pairs(chain: Sequence[Step]) -> list[tuple[Step, Step]]:
     """Each vocabulary with each learner behind it. Refuses a chain whose tallies cannot be kept."""
     pairs = []
-    for step in filter(needs_all, walk(chain)):
-        raise _refusal(f"'{step.name}' needs the whole corpus at once")
+    for step in walk(chain):
+        if needs_all(step):
+            raise _refusal(f"'{step.name}' needs the whole corpus at once")
     for path in _paths(chain):
         learners = [at for at, step in enumerate(path) if step.learns]
         for at in learners[1:]:
@@ -94,8 +96,9 @@ def _paths(chain: Sequence[Step]) -> list[list[Step]]:
     """Each way through the chain, taking one branch of every union."""
     paths: list[list[Step]] = [[]]
     for step in chain:
-        branches = step.branches.values() if isinstance(step, Union) else None
-        ways = [way for branch in branches for way in _paths(branch)] if branches else [[step]]
+        ways = [[step]]
+        if isinstance(step, Union):
+            ways = [way for branch in step.branches.values() for way in _paths(branch)]
         paths = [path + way for path in paths for way in ways]
     return paths
 

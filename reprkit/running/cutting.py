@@ -1,0 +1,120 @@
+"""Cuts a corpus into shards: evenly if its size is known, and else as it comes."""
+
+import math
+from collections.abc import Iterable, Iterator, Sized
+from itertools import chain, islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from reprkit.arrays import Ints, offsets_of
+from reprkit.batches import Batch, Texts
+from reprkit.corpus import Corpus, CorpusStream
+from reprkit.running.documents import (
+    arrow_texts,
+    batch_of,
+    first_fault,
+    labelled,
+    listed,
+    require_column,
+)
+from reprkit.running.shards import Shard
+from reprkit.threads import thread_count
+
+# In characters. Larger shards repeat less work on types; smaller ones stay in the cache.
+SMALLEST_SHARD, LARGEST_SHARD = 1 << 19, 4_500_000
+_PER_DOCUMENT = 16  # so that a stream of empty documents fills a shard too
+
+
+class _Unread(list[Any]):
+    """Documents that are still the user's Python objects."""
+
+    row: int
+    """Where they start in the corpus."""
+    first: list[Any]
+    """The first document of the corpus, if it has one."""
+
+
+def cut(
+    documents: Any, labels: Any = None, size: int | None = None, threads: int | None = None
+) -> Iterator[Shard]:
+    """The shards of `cut_unread`, read."""
+    return map(read, cut_unread(documents, labels, size, threads))
+
+
+def read(shard: Shard) -> Shard:
+    """Copy a shard's documents into a batch. Left to its thread, this keeps no copies waiting."""
+    part: Any = shard.batch
+    if not isinstance(part, _Unread):
+        return shard
+    return Shard(batch_of(part, part.row, part.first), shard.labels, shard.ids)
+
+
+def cut_unread(
+    documents: Any, labels: Any = None, size: int | None = None, threads: int | None = None
+) -> Iterator[Shard]:
+    """One or more shards of about `size` characters each, to be given to `read`."""
+    if isinstance(documents, CorpusStream):
+        parts = documents.parts(size or LARGEST_SHARD)
+        shards = (Shard(Texts(part.texts), part.labels, part.ids) for part in parts)
+        return shards if labels is None else labelled((shard.batch for shard in shards), labels)
+    if isinstance(documents, Corpus):
+        documents, labels = documents.texts, documents.labels if labels is None else labels
+    if not isinstance(documents, list | Batch):
+        require_column(documents)
+    batches: Iterable[Batch[Any]]
+    if chunks := arrow_texts(documents, size or SMALLEST_SHARD):
+        batches = (batch for chunk in chunks for batch in _cut_sequence(chunk, size, threads))
+    elif isinstance(documents, Sized):
+        documents = documents if isinstance(documents, list | Batch) else listed(documents)
+        batches = _cut_sequence(documents, size, threads)
+    else:
+        batches = _cut_stream(iter(documents), size or LARGEST_SHARD)
+    return map(Shard, batches) if labels is None else labelled(batches, labels)
+
+
+def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iterator[Any]:
+    count = len(documents)
+    bounds = _bounds(_ends(documents), size, threads) if count > 1 else [0, count]
+    for start, stop in pairwise(bounds):
+        if isinstance(documents, Batch):
+            yield documents.part(start, stop)
+        else:
+            part = _Unread(documents[start:stop])
+            part.row, part.first = start, documents[:1]
+            yield part
+
+
+def _ends(documents: Any) -> Ints:
+    """Where each document would start in one long text."""
+    if isinstance(documents, Batch):
+        return offsets_of(documents.lengths)
+    try:
+        return offsets_of(np.fromiter(map(len, documents[:]), np.int64, len(documents)))
+    except TypeError:
+        raise first_fault(documents, 0, documents[0]) from None
+
+
+def _bounds(ends: Ints, size: int | None, threads: int | None) -> list[int]:
+    """Rows that cut the documents evenly, into the same number of shards for each thread."""
+    total = int(ends[-1])
+    count = math.ceil(total / (size or LARGEST_SHARD))
+    if total > 2 * SMALLEST_SHARD:
+        threads = thread_count(threads)
+        even = math.ceil(count / threads) * threads
+        count = max(count, min(even, total // SMALLEST_SHARD))
+    cuts = np.searchsorted(ends, np.arange(1, count) * (total / max(count, 1)))
+    return sorted({0, *cuts.tolist(), len(ends) - 1})
+
+
+def _cut_stream(documents: Iterator[Any], size: int) -> Iterator[Batch[Any]]:
+    first = list(islice(documents, 1))
+    part, row, filled = [], 0, 0
+    for document in chain(first, documents):
+        part.append(document)
+        filled += _PER_DOCUMENT + (len(document) if isinstance(document, str | list) else 0)
+        if filled >= size:
+            yield batch_of(part, row, first)
+            part, row, filled = [], row + len(part), 0
+    if part or not row:
+        yield batch_of(part, row, first)
