@@ -21,6 +21,7 @@ from reprkit.arrays import (
     take_runs,
 )
 from reprkit.batches.batch import Batch
+from reprkit.batches.tokens import fault_of_types
 from reprkit.errors import InputError
 from reprkit.memory import require_memory
 from reprkit.strings import Strings, StringTable
@@ -226,11 +227,7 @@ class Graphs(Batch[Any]):
             array = getattr(self, name)
             if not isinstance(array, np.ndarray) or array.ndim != 1 or array.dtype not in allowed:
                 return f"its {name} are not a flat array of {' or '.join(allowed)}"
-        if not isinstance(self.types, Strings) or not self.types.is_valid():
-            return "its types are not valid Strings"
-        if len(StringTable(self.types)) != len(self.types):
-            return "its types are not distinct"
-        return self._fault_of_nodes() or self._fault_of_edges()
+        return fault_of_types(self.types) or self._fault_of_nodes() or self._fault_of_edges()
 
     def _fault_of_nodes(self) -> str | None:
         if not are_below(self.nodes, len(self.types)):

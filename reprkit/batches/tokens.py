@@ -130,10 +130,8 @@ class Tokens(Batch[list[str]]):
             array = getattr(self, name)
             if not isinstance(array, np.ndarray) or array.dtype != dtype or array.ndim != 1:
                 return f"its {name} are not a flat array of {dtype.__name__}"
-        if not isinstance(self.types, Strings) or not self.types.is_valid():
-            return "its types are not valid Strings"
-        if len(StringTable(self.types)) != len(self.types):
-            return "its types are not distinct"
+        if fault := fault_of_types(self.types):
+            return fault
         if not are_below(self.ids, len(self.types)):
             return "an id lies outside its types"
         if not are_offsets(self.offsets, len(self.ids)):
@@ -150,6 +148,13 @@ class Tokens(Batch[list[str]]):
     def __iter__(self) -> Iterator[list[str]]:
         types = np.array(self.types.tolist(), object)
         return (types[self.ids[a:b]].tolist() for a, b in pairwise(self.offsets.tolist()))
+
+
+def fault_of_types(types: object) -> str | None:
+    """What is wrong with a batch's table of types, if anything."""
+    if not isinstance(types, Strings) or not types.is_valid():
+        return "its types are not valid Strings"
+    return None if len(StringTable(types)) == len(types) else "its types are not distinct"
 
 
 @kernel
