@@ -1,1 +1,1 @@
-"""Encoders that give each term an id or a column."""
+"""Encoders that give each term an id or a column, and the vocabulary that most of them learn."""

@@ -2,10 +2,10 @@ import numpy as np
 
 from reprkit import Matrix, Step, Strings, Tokens, hookimpl, kernel
 from reprkit.arrays import Array, Ids, Ints, cleared, counter_for
-from reprkit_plugins.counting.word_vocabulary import WordVocabulary
+from reprkit_plugins.counting.vocabulary import Vocabulary
 
 
-class Count(WordVocabulary):
+class Count(Vocabulary):
     """How often each term occurs in each document: the bag of words."""
 
     bridge = True

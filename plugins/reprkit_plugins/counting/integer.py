@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 import numpy as np
 
 from reprkit import InputError, Range, Sequences, Step, Strings, Tokens, hookimpl
-from reprkit_plugins.counting.word_vocabulary import WordVocabulary
+from reprkit_plugins.counting.vocabulary import Vocabulary
 
 UNKNOWN, PADDING = "<unk>", "<pad>"
 
 
-class Integer(WordVocabulary):
+class Integer(Vocabulary):
     """Replace each token by its id.
 
     The V known words get 0 to V-1, an unknown word V, and padding V+1.

@@ -2,10 +2,10 @@ from typing import Literal
 
 from reprkit import Sequences, Step, Tokens, hookimpl
 from reprkit.arrays import offsets_of
-from reprkit_plugins.counting.word_vocabulary import WordVocabulary
+from reprkit_plugins.counting.vocabulary import Vocabulary
 
 
-class OneHot(WordVocabulary):
+class OneHot(Vocabulary):
     """A sparse matrix per document: a row per token, with one value in that word's column.
 
     An unknown word gets a row of zeros.

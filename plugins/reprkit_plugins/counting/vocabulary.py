@@ -1,7 +1,6 @@
 """The one vocabulary behind every encoder that has one."""
 
 import copy
-import math
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -19,12 +18,13 @@ from reprkit import (
     StringTable,
     Tally,
     Tokens,
-    kernel,
     read_text,
 )
-from reprkit.arrays import Array, Ids, Ints, cleared, counter_for
+from reprkit.arrays import Ids, Ints
 from reprkit.strings import sort_order
+from reprkit_plugins.counting.limits import Limits
 from reprkit_plugins.counting.sketch import Sieve, Sketch
+from reprkit_plugins.counting.term_tally import tally_terms
 from reprkit_plugins.tokenizing.normal_form import other_spellings
 
 Documents = Annotated[int, Range(0)] | Annotated[float, Range(0, 1)]
@@ -55,22 +55,18 @@ class Vocabulary(Step):
     terms_: Strings
     counts_: Ints
 
+    prunes = True
+    """False in the copy that `unpruned` makes for `partial_fit`."""
     _sieve = Sieve()
-    _prunes = True
 
     def check(self) -> None:
-        if self.max_df == 1 and isinstance(self.max_df, int):
-            raise ConfigError("max_df: 1 is ambiguous. Write 1.0 to keep every term.")
-        if self.min_df == 1 and isinstance(self.min_df, float):
-            raise ConfigError("min_df: 1.0 is ambiguous. Write 1 to keep every term.")
-        if type(self.min_df) is type(self.max_df) and self.min_df > self.max_df:
-            raise ConfigError(f"min_df ({self.min_df}) is above max_df ({self.max_df}).")
+        self._limits.check()
         if isinstance(self.vocabulary, list):
             _check_given(self.vocabulary, "vocabulary")
 
     @property
     def learns(self) -> bool:
-        return self.vocabulary is None or self.order == "frequency" or bool(self._limits())
+        return self.vocabulary is None or self.order == "frequency" or bool(self._limits.in_force())
 
     def prepare(self) -> None:
         given = self.vocabulary
@@ -96,51 +92,46 @@ class Vocabulary(Step):
         total = super().merge(total, tally)
         if isinstance(total, Tally) and self._overflows(total):
             # Small cells are enough to tell whether a term reaches a small count.
-            small = not self.max_features and self._least_count(_MANY) < 256
-            return self._sieve.sketch(np.uint8 if small else np.uint32).__iadd__(total)
+            small = not self.max_features and self._limits.least_count(_MANY) < 256
+            sketch = self._sieve.sketch(np.uint8 if small else np.uint32)
+            sketch += total
+            return sketch
         return total
 
     def learn(self, tally: Tally | Sketch) -> str | None:
         if isinstance(tally, Sketch):
-            least = self._least_count(tally.documents)
+            least = self._limits.least_count(tally.documents)
             self._sieve = self._sieve.after(tally, least, self.max_features)
             return ANOTHER_PASS
-        if not self._prunes:
+        if not self.prunes:
             self.terms_, self.counts_ = tally.terms, tally.sums["count"]
             return None
         if self.vocabulary is not None:
             tally = tally.aligned(self.terms_)
-        terms, counts, kept = tally.terms, tally.sums["count"], self._frequent_enough(tally)
-        needed = self._least_count(tally.totals["documents"])
-        if self.max_features and len(kept) >= self.max_features:
-            kept = _most_frequent(terms, counts, kept, self.max_features)
-            needed = int(counts[kept].min())
+        kept, needed = self._limits.choose(tally)
         if needed < self._sieve.floor:  # the sieve may have held back a term that belongs
             self._sieve = Sieve(self._sieve.size, needed)
             return ANOTHER_PASS
         if not len(kept):
             raise self._empty(tally)
         vars(self).pop("_sieve", None)
-        shared = 2 * len(kept) > len(terms)  # the tally's table is hardly larger than a new one
-        if shared:
-            tally.table.shrink()  # the shards' types have their ids already
-        if self.order != "first_seen":
-            kept = kept[sort_order(terms.take(kept))]
-        if self.order == "frequency":
-            kept = kept[np.argsort(-counts[kept], kind="stable")]
-        self.counts_ = counts[kept]
-        vars(self).pop("_spellings", None)
-        if shared:
-            ids = np.full(len(terms) + 1, -1, np.int32)
-            ids[kept] = np.arange(len(kept), dtype=np.int32)
-            self.terms_, self._index = tally.table.take(kept), (tally.table, ids)
-        else:
-            self.terms_ = terms.take(kept)
+        self._keep(tally, kept)
         return None
+
+    def explain(self, before: Any, after: Any) -> tuple[str, dict[str, str]]:
+        """Why each unknown word is unknown, if the terms are the document's own tokens."""
+        if not isinstance(before, Tokens):
+            return "", {}
+        reason = "not seen in fitting" if self.vocabulary is None else "not in the given vocabulary"
+        if limits := self._limits.in_force():
+            reason += f", or pruned by {' or '.join(limits)}"
+        tokens = self.as_given(before)
+        unknown = self.look_up(tokens)[tokens.ids] < 0
+        return "", dict.fromkeys(tokens.types.take(tokens.ids[unknown]), reason)
 
     def unpruned(self) -> Self:
         step = copy.copy(self)
-        step._prunes = False
+        step.prunes = False
         return step
 
     @property
@@ -166,16 +157,9 @@ class Vocabulary(Step):
     def _spellings(self) -> dict[str, str]:
         return {} if self.vocabulary is None or self.exact else other_spellings(self.terms_)
 
-    def _limits(self) -> list[str]:
-        """The pruning parameters that are set."""
-        defaults = {"min_df": 1, "max_df": 1.0, "min_count": 1, "max_features": None}
-        given = self.parameters
-        return [f"{name}: {given[name]}" for name in defaults if given[name] != defaults[name]]
-
-    def _least_count(self, documents: int) -> int:
-        """No rarer term is kept."""
-        df = self.min_df if isinstance(self.min_df, int) else self.min_df * documents
-        return max(1, self.min_count, math.ceil(df))
+    @property
+    def _limits(self) -> Limits:
+        return Limits(self.min_df, self.max_df, self.min_count, self.max_features)
 
     @property
     def _is_plain(self) -> bool:
@@ -185,25 +169,31 @@ class Vocabulary(Step):
     @property
     def _is_capped(self) -> bool:
         """Whether rare terms can be let go before the end of the corpus."""
-        drops = self.max_features or self._least_count(_MANY) > 1
-        return bool(drops) and self._prunes and self._is_plain and self.vocabulary is None
+        drops = self.max_features or self._limits.least_count(_MANY) > 1
+        return bool(drops) and self.prunes and self._is_plain and self.vocabulary is None
 
     def _overflows(self, tally: Tally) -> bool:
         large = len(tally.terms) > max(MOST_EXACT, 4 * (self.max_features or 0))
         return large and self._is_capped and self._sieve.bits is None
 
-    def _frequent_enough(self, tally: Tally) -> Ids:
-        documents, sums = tally.totals["documents"], tally.sums
-        low, high = (
-            df if isinstance(df, int) else df * documents for df in (self.min_df, self.max_df)
-        )
-        keep = sums["df"] <= high
-        # The defaults drop nothing, not even a given term that the corpus lacks.
-        if self.min_df != 1:
-            keep &= sums["df"] >= low
-        if self.min_count != 1:
-            keep &= sums["count"] >= self.min_count
-        return np.flatnonzero(keep).astype(np.int32)
+    def _keep(self, tally: Tally, kept: Ids) -> None:
+        """Give ids to the terms at these places of the tally."""
+        terms, counts = tally.terms, tally.sums["count"]
+        shared = 2 * len(kept) > len(terms)  # the tally's table is hardly larger than a new one
+        if shared:
+            tally.table.shrink()  # the shards' types have their ids already
+        if self.order != "first_seen":
+            kept = kept[sort_order(terms.take(kept))]
+        if self.order == "frequency":
+            kept = kept[np.argsort(-counts[kept], kind="stable")]
+        self.counts_ = counts[kept]
+        vars(self).pop("_spellings", None)
+        if shared:
+            ids = np.full(len(terms) + 1, -1, np.int32)
+            ids[kept] = np.arange(len(kept), dtype=np.int32)
+            self.terms_, self._index = tally.table.take(kept), (tally.table, ids)
+        else:
+            self.terms_ = terms.take(kept)
 
     def _empty(self, tally: Tally) -> InputError:
         documents = tally.totals["documents"]
@@ -213,26 +203,11 @@ class Vocabulary(Step):
                 "documents reached it. They are empty, or earlier steps, such as stopwords, "
                 "removed every word."
             )
+        limits = " and ".join(self._limits.in_force())
         return InputError(
             f"The vocabulary of '{self.name}' is empty: none of the terms of the "
-            f"{documents:,} documents passes {' and '.join(self._limits())}. Loosen that."
+            f"{documents:,} documents passes {limits}. Loosen that."
         )
-
-
-def tally_terms(tokens: Tokens) -> Tally:
-    """The `count` and `df` of each type that is used, in order of first use."""
-    sums = cleared((len(tokens.types), 3), counter_for(len(tokens.ids) + len(tokens)))
-    order = np.empty(len(tokens.types) + 1, np.int32)
-    used = order[: _tally(tokens.ids, tokens.offsets, sums, order)]
-    counts, df = sums[:, 0].take(used), sums[:, 1].take(used)
-    return Tally(tokens.types.take(used), {"count": counts, "df": df}, documents=len(tokens))
-
-
-def _most_frequent(terms: Strings, counts: Ints, candidates: Ids, size: int) -> Ids:
-    counts = counts[candidates]
-    cut = np.partition(counts, -size)[-size]
-    above, tied = candidates[counts > cut], candidates[counts == cut]
-    return np.sort(np.concatenate([above, tied[sort_order(terms.take(tied))[: size - len(above)]]]))
 
 
 def _check_given(terms: list[str], source: str) -> list[str]:
@@ -241,18 +216,3 @@ def _check_given(terms: list[str], source: str) -> list[str]:
     if len(set(terms)) < len(terms):
         raise ConfigError(f"{source} holds '{Counter(terms).most_common(1)[0][0]}' more than once.")
     return terms
-
-
-@kernel
-def _tally(ids: Ids, offsets: Ints, sums: Array, order: Ids) -> int:
-    """Fill each type's row of `sums`: its count, its documents, and the last one that held it."""
-    used = 0
-    for document in range(1, len(offsets)):
-        for token in range(np.uint64(offsets[document - 1]), np.uint64(offsets[document])):
-            kind = np.uint64(ids[token])
-            order[np.uint64(used)] = kind
-            used += sums[kind, 0] == 0
-            sums[kind, 0] += 1
-            sums[kind, 1] += sums[kind, 2] != document
-            sums[kind, 2] = document
-    return used

@@ -17,7 +17,7 @@ from reprkit import (
     hookimpl,
 )
 from reprkit.arrays import Array, Floats
-from reprkit_plugins.counting.vocabulary import tally_terms
+from reprkit_plugins.counting.term_tally import tally_terms
 from reprkit_plugins.embeddings.combining import combine
 from reprkit_plugins.weighting.tfidf import inverse_frequencies
 

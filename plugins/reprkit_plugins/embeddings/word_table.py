@@ -7,7 +7,8 @@ import numpy as np
 
 from reprkit import InputError, Range, Sequences, Step, Strings, StringTable, Tokens
 from reprkit.arrays import Array, Flags, Ids, Ints
-from reprkit_plugins.counting.vocabulary import Vocabulary, tally_terms
+from reprkit_plugins.counting.term_tally import tally_terms
+from reprkit_plugins.counting.vocabulary import Vocabulary
 from reprkit_plugins.embeddings import subwords
 from reprkit_plugins.tokenizing.normal_form import other_spellings
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from reprkit import Graphs, Range, Step, Strings, StringTable, Tally, Tokens, hookimpl
 from reprkit.arrays import Array, Floats
-from reprkit_plugins.counting.vocabulary import tally_terms
+from reprkit_plugins.counting.term_tally import tally_terms
 from reprkit_plugins.graphs.compiled_measures import neighbor_sums
 from reprkit_plugins.graphs.windows import WIDEST_WINDOW, link_words
 from reprkit_plugins.weighting.normalize import normalize_rows

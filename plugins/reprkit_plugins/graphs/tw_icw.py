@@ -52,7 +52,7 @@ class TwIcw(Centrality):
 
     def learn(self, tally: Any) -> None:
         super().learn(tally)
-        if not self._prunes:  # within partial_fit, later steps ask only which terms are present
+        if not self.prunes:  # within partial_fit, later steps ask only which terms are present
             self.weights_ = np.ones(len(self.terms_))
             return
         labels, fields = _united(tally.totals["graphs"])
