@@ -1,11 +1,13 @@
 """python -m benchmarks CORPORA [TOPIC]... [-k WORD]..."""
 
 import argparse
+import compileall
 import gc
 import sys
 from pathlib import Path
 
 from benchmarks.harness import report, runner
+from benchmarks.harness.process import ROOT
 from benchmarks.topics import TOPICS, load
 
 
@@ -44,6 +46,8 @@ def run_topic(name, corpora, words):
 
 def main():
     corpora, topics, words = parse_arguments()
+    for folder in "reprkit", "plugins", "configs", "benchmarks":
+        compileall.compile_dir(ROOT / folder, quiet=1)  # as pip has done for the peers
     rows = [row for name in topics for row in run_topic(name, corpora, words)]
     if not rows:
         sys.exit(f"No row holds {' and '.join(words)}.")
