@@ -8,6 +8,8 @@ from benchmarks.corpora import ALL, Corpus, cut
 from benchmarks.harness.race import Peer, Race
 from benchmarks.harness.sides import Measure
 
+TURNS, QUICK = 2, 0.5  # more measurements of each side, if both take less than so many seconds
+
 # A slow peer serves several races. Where its result is not needed, it does not run again.
 _measured = {}
 
@@ -63,6 +65,9 @@ def _heat(race, corpus, size, peer, sample, ours):
         theirs = peer.side.measure(sample, runs=1 if size == ALL else 2)
         if weighed:
             theirs = _with_process_peak(theirs, peer.side, sample)
+    # The machine's speed drifts, so two quick sides take turns.
+    for _ in range(TURNS if max(ours.seconds, theirs.seconds) < QUICK else 0):
+        ours, theirs = _again(ours, race.ours, sample), _again(theirs, peer.side, sample)
     if weighed:
         ours = _with_process_peak(ours, race.ours, sample)
 
@@ -71,6 +76,10 @@ def _heat(race, corpus, size, peer, sample, ours):
     ours, theirs = ours._replace(result=None), theirs._replace(result=None)
     _measured[key] = theirs
     return Heat(race, corpus, size, peer, sample.megabytes, ours, theirs, differs, note)
+
+
+def _again(measure, side, sample):
+    return measure._replace(seconds=min(measure.seconds, side.measure(sample, runs=1).seconds))
 
 
 def _with_process_peak(measure, side, sample):

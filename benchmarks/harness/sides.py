@@ -12,7 +12,7 @@ from benchmarks.harness.memory import reset_peak, resident_peak
 from benchmarks.harness.process import run_python
 
 # Runs are repeated until they have taken this many seconds.
-SMALL_BUDGET, LARGE_BUDGET, PROCESS_BUDGET = 0.05, 0.75, 2
+SMALL_BUDGET, LARGE_BUDGET, PROCESS_BUDGET = 0.02, 0.6, 2
 MOST_RUNS = 200
 
 
@@ -43,7 +43,8 @@ class Call(Side):
 
     def measure(self, sample, runs):
         function, times = self.ready(sample), []
-        budget = LARGE_BUDGET if len(sample.texts) > 100 else SMALL_BUDGET
+        size = sum(map(len, sample.texts))
+        budget = LARGE_BUDGET if size > 2_000_000 else SMALL_BUDGET * (1 + size / 100_000)
         # The first of several runs may import or compile, so it is not charged to the budget.
         while len(times) < runs or (sum(times[runs - 1 :]) < budget and len(times) < MOST_RUNS):
             result, fresh = None, sample.afresh()

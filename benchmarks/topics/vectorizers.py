@@ -38,13 +38,15 @@ class Prefix(reprkit.Step):
 
 
 class ElevenTenths(Side):
-    """Eleven times reprkit's own time on a tenth of the text."""
+    """Eleven times reprkit's own time on a tenth of the text, as the mean of all ten tenths."""
 
     def __init__(self, chain, tenth):
         self.chain, self.tenth = chain, tenth
 
     def measure(self, sample, runs):
-        return Measure(11 * self.chain.measure(self.tenth(sample), runs=2).seconds)
+        tenths = [self.tenth(sample, number) for number in range(10)]
+        in_turn = Call(lambda _: [self.chain.result(tenth).nnz for tenth in tenths])
+        return Measure(1.1 * in_turn.measure(sample, runs=2).seconds)
 
 
 def scikit_learn(vectorizer, memory_floors=None, **options):
@@ -86,17 +88,17 @@ def ten_times(what, tenth, **options):
     return Race(f"tfidf, ten times the {what}", DEFAULT, [peer], [REVIEWS], [ALL], **options)
 
 
-def every_tenth(sample):
-    return sample.with_texts(sample.texts[::10])
+def every_tenth(sample, number):
+    return sample.with_texts(sample.texts[number::10])
 
 
 def as_one_document(sample):
     return sample.with_texts([" ".join(sample.texts)])
 
 
-def first_tenth(sample):
+def tenth_of_text(sample, number):
     (text,) = sample.texts
-    return sample.with_texts([text[: len(text) // 10]])
+    return sample.with_texts([text[len(text) * number // 10 : len(text) * (number + 1) // 10]])
 
 
 DEFAULT, EXACT = Chain("lowercase", "tokenize", "count", "tfidf"), Chain(*COUNTS, "tfidf")
@@ -166,5 +168,5 @@ RACES = [
     one_sentence("sklearn-tfidf", EXACT, same_matrix),
     one_sentence("tfidf", DEFAULT, None),
     ten_times("corpus", every_tenth),
-    ten_times("document", first_tenth, setup=as_one_document),
+    ten_times("document", tenth_of_text, setup=as_one_document),
 ]

@@ -1,6 +1,5 @@
 """Documents as rows of numbers."""
 
-import copy
 import dataclasses
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -117,7 +116,9 @@ class Matrix(Batch[Array]):
         if self.indices is None:
             return self.data.reshape(len(self), self.width)
         # scipy's constructor would check the arrays, which takes longer than encoding a sentence.
-        values = copy.copy(_empty_csr(len(self), self.width))
+        empty = _empty_csr(len(self), self.width)
+        values = object.__new__(type(empty))
+        vars(values).update(vars(empty))
         index = counter_for(len(self.data))
         values.data, values.indptr = self.data, self.offsets.astype(index)
         values.indices = self.indices.astype(index, copy=False)

@@ -29,6 +29,8 @@ def term_frequencies(matrix: Matrix, scheme: str, log_of_base: float = 1.0) -> A
     """The scheme's value for each stored one. Zero stays zero, and a sign is kept."""
     if scheme == "raw":
         return matrix.data
+    if scheme == "relative":
+        return matrix.data / matrix.per_value(np.maximum(matrix.lengths, 1.0))
 
     def sublinear(f: Floats) -> Floats:
         damped = np.empty(len(f))
@@ -41,7 +43,6 @@ def term_frequencies(matrix: Matrix, scheme: str, log_of_base: float = 1.0) -> A
 
     schemes: dict[str, Callable[[Floats], Floats | float]] = {
         "boolean": lambda f: 1.0,
-        "relative": lambda f: f / matrix.per_value(np.maximum(matrix.lengths, 1)),
         "log1p": lambda f: np.log1p(f) / log_of_base,
         "sublinear": sublinear,
         "double_log": lambda f: sublinear(sublinear(f)),
