@@ -116,6 +116,7 @@ def spacy_words(sample):
     import spacy
 
     nlp = spacy.load(sample.folder / "spacy")
+    list(nlp.pipe(sample.texts))  # its tokenizer has a cache, which reprkit's first run fills too
     return lambda sample: [
         [token.lower_ for token in document if not (token.is_space or token.is_punct)]
         for document in nlp.pipe(sample.texts)

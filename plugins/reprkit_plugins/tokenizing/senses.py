@@ -1,22 +1,12 @@
 import threading
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from reprkit import (
-    ConfigError,
-    Step,
-    Strings,
-    Texts,
-    Tokens,
-    hookimpl,
-    import_extra,
-    require_memory,
-)
-from reprkit.arrays import offsets_of
-from reprkit.strings import distinct_rows
+from reprkit import ConfigError, Step, Texts, Tokens, hookimpl, import_extra, require_memory
 
 _BYTES_PER_CHARACTER = 10_000  # spaCy's own estimate for its parser
 _ONE_AT_A_TIME = threading.Lock()  # a spaCy pipeline changes its vocabulary as it reads
@@ -45,39 +35,32 @@ class Spacy(Step):
         longest = int(texts.lengths.max(initial=0))
         require_memory(_BYTES_PER_CHARACTER * longest, "spaCy", "Split the longest documents.")
         with _ONE_AT_A_TIME:
-            documents = self._nlp.pipe(texts, batch_size=32)
-            tables = [document.to_array(self._attributes) for document in documents]
-            table = np.concatenate([np.empty((0, len(self._attributes)), np.uint64), *tables])
-            # A token is a row of numbers, and only the distinct rows are spelled out.
-            rows, ids = distinct_rows(table[:, 1:])
-            words = [self._spell(*row) for row in rows.tolist()]
-        offsets = offsets_of([len(part) for part in tables])
-        distances = np.append(np.where(table[:, 0] == 1, Tokens.APART, 1), 1).astype(np.uint16)
-        distances[offsets] = Tokens.APART
-        numbered = Tokens(Strings.of(map(str, range(len(words)))), ids, offsets, distances[:-1])
-        return numbered.map_strings(lambda _: words)
+            documents = [list(self._tokens(doc)) for doc in self._nlp.pipe(texts, batch_size=32)]
+        tokens = Tokens.from_lists([word for word, _ in document] for document in documents)
+        starts = np.array([start for document in documents for _, start in document], bool)
+        tokens.distances[starts] = Tokens.APART
+        return tokens
 
-    @property
-    def _attributes(self) -> list[str]:
-        form = "ORTH" if self.form == "text" else self.form
-        tag = "TAG" if self.tag == "tag" else "POS"
-        return ["SENT_START", "ORTH", "IS_SPACE", "IS_PUNCT", form, tag, "ENT_TYPE"]
+    def _tokens(self, doc: Any) -> Iterator[tuple[str, bool]]:
+        """Each token that is kept, and whether it is the first of its sentence."""
+        starts = False
+        for token in doc:
+            starts |= bool(token.is_sent_start)
+            if token.is_space or (token.is_punct and not self.punctuation):
+                continue
+            word = "_".join(self._attribute(token, self.form).split())
+            if self.tag not in (None, "none"):
+                word += (
+                    f"|{(self.entities and token.ent_type_) or self._attribute(token, self.tag)}"
+                )
+            yield word, starts
+            starts = False
 
-    def _spell(self, text: int, space: int, mark: int, form: int, tag: int, kind: int) -> str:
-        """The token for the numbers of these attributes, or "" if it is not kept."""
-        if space or (mark and not self.punctuation):
-            return ""
-        word = "_".join(self._string(form, self.form, text).split())
-        if self.tag in (None, "none"):
-            return word
-        return f"{word}|{self._string((self.entities and kind) or tag, self.tag, text)}"
-
-    def _string(self, number: int, name: str, text: int) -> str:
-        strings = self._nlp.vocab.strings
-        if number:
-            return str(strings[number])
+    def _attribute(self, token: Any, name: str) -> str:
+        if value := getattr(token, name if name == "text" else f"{name}_"):
+            return str(value)
         raise ConfigError(
-            f"The spaCy pipeline {self.path or self.model} gives '{strings[text]}' no {name}. "
+            f"The spaCy pipeline {self.path or self.model} gives '{token.text}' no {name}. "
             "Choose a pipeline that does, or another form or tag."
         )
 
