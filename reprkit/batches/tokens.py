@@ -55,9 +55,15 @@ class Tokens(Batch[list[str]]):
         """The same, from all the tokens in a row and the documents' offsets among them."""
         table = StringTable()
         ids = table.add(tokens)
-        distances = np.ones(len(ids) + 1, np.uint16)
+        return cls(table.strings, ids, offsets, cls.one_sentence_each(offsets))
+
+    @staticmethod
+    def one_sentence_each(offsets: Ints) -> Array:
+        """The `distances` of tokens that are apart only where a document starts."""
+        distances = np.empty(offsets[-1] + 1, np.uint16)
+        distances.fill(1)
         distances[offsets] = _APART
-        return cls(table.strings, ids, offsets, distances[:-1])
+        return distances[:-1]
 
     @property
     def lengths(self) -> Ints:  # type: ignore[override]

@@ -90,7 +90,7 @@ def _ends(documents: Any) -> Ints:
     if isinstance(documents, Batch):
         return offsets_of(documents.lengths)
     try:
-        return offsets_of(np.fromiter(map(len, documents[:]), np.int64, len(documents)))
+        return offsets_of(np.fromiter(map(len, documents), np.int64, len(documents)))
     except TypeError:
         raise first_fault(documents, 0, documents[0]) from None
 

@@ -37,7 +37,8 @@ class Limits(NamedTuple):
 
     def choose(self, tally: Tally) -> tuple[Ids, int]:
         """The places of the terms to keep, and the count that any other would have needed."""
-        documents, counts, df = tally.totals["documents"], tally.sums["count"], tally.sums["df"]
+        documents, sums = tally.totals["documents"], tally.sums
+        counts, df = sums["count"], sums["df"]
         keep = df <= _in_documents(self.max_df, documents)
         # Not at their defaults, which keep even a given term that the corpus lacks.
         if self.min_df != 1:

@@ -10,6 +10,7 @@ import regex
 from reprkit import Strings, StringTable
 from reprkit.strings import CharacterMap
 
+MAY_MERGE = regex.compile(r"\p{NFC_QC=Maybe}")  # into the character before it
 _MANY_MARKS = regex.compile(r"\p{M}{100,}")
 
 
@@ -42,7 +43,7 @@ def composes(character: str) -> bool:
 @functools.cache
 def _merging_marks() -> list[str]:
     planes = np.r_[:0xD800, 0xE000:0x20000].astype("<u4")  # the later ones hold no such mark
-    return regex.findall(r"\p{NFC_QC=Maybe}", planes.tobytes().decode("utf-32-le"))
+    return MAY_MERGE.findall(planes.tobytes().decode("utf-32-le"))
 
 
 def _in_order(marks: regex.Match[str]) -> str:

@@ -6,18 +6,10 @@ from reprkit import Tokens, kernel
 from reprkit.arrays import Array, Bytes, Ints
 from reprkit.compiled import load_word
 from reprkit.strings import previous_start, read_character
-from reprkit_plugins.tokenizing.scanner import FULL_STOP, MAY_END, NEWLINE, SPACE, STOP, Spans
+from reprkit_plugins.tokenizing.scanner import FULL_STOP, MAY_END, NEWLINE, SPACE, STOP
 
 _APART = Tokens.APART
 _MAY_END_EACH = np.uint64(0x0101010101010101 * MAY_END)
-
-
-def one_sentence_each(spans: Spans) -> Array:
-    """The `distances` of `Tokens` that are apart only where a document starts."""
-    distances = np.empty(len(spans.starts) + 1, np.uint16)
-    distances.fill(1)
-    distances[spans.offsets] = _APART
-    return distances[:-1]
 
 
 @kernel

@@ -16,7 +16,7 @@ from reprkit_plugins.tokenizing.scanner import (
     room_for,
     scan,
 )
-from reprkit_plugins.tokenizing.sentences import mark_sentences, one_sentence_each
+from reprkit_plugins.tokenizing.sentences import mark_sentences
 
 _RULES = {
     "unicode": unicode.RULE,
@@ -72,7 +72,7 @@ class Tokenize(Step):
         spans = scan(texts, kinds, room)
         if self.pattern is not None:
             spans = matches_in(spans, texts, self.pattern)
-        distances = one_sentence_each(spans)
+        distances = Tokens.one_sentence_each(spans.offsets)
         if self.sentences:
             mark_sentences(texts.data, kinds, spans.starts, spans.ends, rule.values, distances)
         return table.add_spans(texts.data, spans.starts, spans.ends), spans.offsets, distances

@@ -13,14 +13,15 @@ from icu4py.breakers import WordBreaker
 from reprkit import Strings, StringTable, Tokens, kernel
 from reprkit.arrays import Array, Bytes, Flags, Ids, Ints, offsets_of, take_runs
 from reprkit.strings import read_character
-from reprkit_plugins.tokenizing.normal_form import composes, normal_form, normal_forms
+from reprkit_plugins.tokenizing.normal_form import MAY_MERGE, composes, normal_form, normal_forms
 from reprkit_plugins.tokenizing.scanner import ATTACHES, INSIDE, KEEPS_LINK, LINK, new_rule
 
 _OPENS, _CONTINUES = 1 << 11, 1 << 12  # may be the first, or a later, character of a plain word
 _AS_LETTER, _AS_DIGIT = 1 << 13, 1 << 14  # a link may stand between two characters of its own kind
 # Normalising changes a word only where a mark follows another, or a letter that it may merge with.
 _STACKS, _MERGES = 1 << 15, 1 << 16
-_BARS_STACKING, _BARS_MERGING = _STACKS << 2, _MERGES << 2
+_BARS = 2  # the flag that bars the next character from doing so lies this many bits higher
+_BARS_STACKING, _BARS_MERGING = _STACKS << _BARS, _MERGES << _BARS
 
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{_EMOJI}]")
@@ -29,7 +30,6 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}\u30fc\u
 _FOR_ICU = regex.compile(rf"[{_UNSPACED}{_EMOJI}]|..", regex.DOTALL)
 _SEPARATOR = regex.compile(r"[\p{P}\p{S}\p{Z}\p{Cc}]")
 _LETTER = regex.compile(r"[\p{L}\p{Nd}]")
-_MAY_MERGE = regex.compile(r"\p{NFC_QC=Maybe}")
 
 
 def _segments(text: str) -> WordBreaker:
@@ -52,7 +52,7 @@ def _classify(character: str) -> int:
         kinds = _AS_LETTER * joins("a?a") | _AS_DIGIT * joins("1?1")
         return flags | LINK * joins("a?a", "1?1", "א?א") | kinds * (normal == character)
     if normal == character and joins("a??1"):
-        flags |= _CONTINUES | _MERGES * bool(_MAY_MERGE.match(character))
+        flags |= _CONTINUES | _MERGES * bool(MAY_MERGE.match(character))
         flags |= (_STACKS | _BARS_STACKING | _BARS_MERGING) * (unicodedata.combining(character) > 0)
         flags |= _BARS_MERGING * composes(character)
         if _LETTER.match(character):
@@ -120,7 +120,8 @@ def _find_plain(data: Bytes, offsets: Ints, flags: Array, plain: Flags) -> None:
         while at < offsets[item + 1]:
             code, size = read_character(data, at)
             kind = np.int64(flags[np.uint64(code)])
-            if kind & needed and kind & INSIDE and not kind & last >> 2 & (_STACKS | _MERGES):
+            barred = (last >> _BARS) & (_STACKS | _MERGES)
+            if kind & needed and kind & INSIDE and not kind & barred:
                 needed = np.int64(_CONTINUES)
             elif kind & LINK and last & INSIDE:
                 needed = kind & last & (_AS_LETTER | _AS_DIGIT)

@@ -35,6 +35,7 @@ class CharNgrams(Step):
         return tokens.expand_types(table.strings, parts, bounds)
 
     def shard_limit(self) -> int:
+        """A word becomes a dozen tokens or more."""
         return 1_100_000
 
     def explain(self, before: Tokens, after: Tokens) -> tuple[str, dict[str, str]]:

@@ -47,6 +47,7 @@ class Ngrams(Step):
         return Tokens(types, ids, offsets, distances[:count])
 
     def shard_limit(self) -> int:
+        """As many n-grams as a usual shard has words, unless merging them would cost too much."""
         return max(4_500_000 // len(self._shapes), 1_000_000)
 
     @cached_property

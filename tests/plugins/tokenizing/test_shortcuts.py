@@ -7,10 +7,10 @@ import unicodedata
 import numpy as np
 import pytest
 
-from reprkit import Strings, Texts
+from reprkit import Strings, Texts, Tokens
 from reprkit_plugins.tokenizing import unicode
 from reprkit_plugins.tokenizing.scanner import kinds_of, room_for, scan
-from reprkit_plugins.tokenizing.sentences import mark_sentences, one_sentence_each
+from reprkit_plugins.tokenizing.sentences import mark_sentences
 from reprkit_plugins.tokenizing.tokenize import Tokenize
 
 
@@ -40,7 +40,7 @@ def test_the_quick_look_misses_no_end_of_a_sentence():
     texts = Strings.of(["".join(rng.choices("aaя𐐀  .,\n\r。।\u2029\x85\u0301", k=50_000))])
     kinds = kinds_of(texts, unicode.RULE)
     spans = scan(texts, kinds, room_for([texts]))
-    quick, thorough = one_sentence_each(spans), one_sentence_each(spans)
+    quick, thorough = (Tokens.one_sentence_each(spans.offsets) for _ in range(2))
     for seen, distances in (kinds, quick), (np.full_like(kinds, 0xFF), thorough):
         mark_sentences(texts.data, seen, spans.starts, spans.ends, unicode.RULE.values, distances)
     assert np.array_equal(quick, thorough)
