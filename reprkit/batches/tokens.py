@@ -21,6 +21,7 @@ from reprkit.arrays import (
 )
 from reprkit.batches.batch import Batch
 from reprkit.compiled import kernel
+from reprkit.errors import InputError
 from reprkit.memory import require_memory
 from reprkit.strings import Strings, StringTable
 
@@ -102,15 +103,15 @@ class Tokens(Batch[list[str]]):
         """Replace each token of type `t` by the ids `parts[bounds[t]:bounds[t + 1]]`."""
         if len(bounds) != len(self.types) + 1 or not are_offsets(bounds, len(parts)):
             raise ValueError("there must be one run of parts for each type")
-        size = _count_parts(self.ids, bounds)
+        if len(parts) >> 31:
+            raise InputError(f"The types split into {len(parts):,} parts. Split each into fewer.")
+        runs = np.empty(len(self.types), np.int64)
+        size = _count_parts(self.ids, parts, bounds, runs)
         require_memory(6 * size, f"Splitting into {size:,} tokens", "Split each into fewer.")
         ids, distances = np.empty(size + 1, np.int32), np.empty(size + 1, np.uint16)
         offsets = np.empty_like(self.offsets)
-        if len(parts):
-            source = self.ids, self.offsets, self.distances
-            _expand(*source, parts, bounds, gaps, ids, offsets, distances)
-        else:
-            offsets[:] = 0
+        source = self.ids, self.offsets, self.distances
+        _expand(*source, parts, bounds, runs, gaps, ids, offsets, distances)
         return type(self)(types, ids[:size], offsets, distances[:size])
 
     def item(self, row: int) -> list[str]:
@@ -164,33 +165,41 @@ def fault_of_types(types: object) -> str | None:
 
 
 @kernel
-def _count_parts(ids: Ids, bounds: Ints) -> int:
+def _count_parts(ids: Ids, parts: Ids, bounds: Ints, runs: Ints) -> int:
+    """Each type gets one word in `runs`: how many parts it has, then the first of them."""
+    for kind in range(len(runs)):
+        count = bounds[kind + 1] - bounds[kind]
+        runs[kind] = count << 32 | np.uint32(parts[np.uint64(bounds[kind])]) if count else 0
     total = 0
     for token in range(len(ids)):
-        kind = np.uint64(ids[token])
-        total += bounds[kind + np.uint64(1)] - bounds[kind]
+        total += runs[np.uint64(ids[token])] >> 32
     return total
 
 
 @kernel
 def _expand(
-    ids: Ids, offsets: Ints, distances: Array, parts: Ids, bounds: Ints, gaps: bool,
+    ids: Ids, offsets: Ints, distances: Array, parts: Ids, bounds: Ints, runs: Ints, gaps: bool,
     new_ids: Ids, new_offsets: Ints, new_distances: Array,
 ) -> None:  # fmt: skip
     written = new_offsets[0] = 0
     owed = 0  # the distance that dropped tokens pass on to the next one kept
     for row in range(len(offsets) - 1):
         for token in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            kind = np.uint64(ids[token])
-            first = bounds[kind]
-            count = bounds[kind + np.uint64(1)] - first
-            distance = min(owed + distances[token], _APART)
+            run, distance = runs[np.uint64(ids[token])], owed + distances[token]
+            count = run >> 32
             # Written even for a dropped token, and then overwritten: no branch to mispredict.
-            new_ids[np.uint64(written)] = parts[np.uint64(min(first, len(parts) - 1))]
-            new_distances[np.uint64(written)] = distance
-            for part in range(1, count):
-                new_ids[np.uint64(written + part)] = parts[np.uint64(first + part)]
-                new_distances[np.uint64(written + part)] = 1
+            new_ids[np.uint64(written)] = run
+            new_distances[np.uint64(written)] = min(distance, _APART)
+            if count > 1:
+                first = bounds[np.uint64(ids[token])]
+                _write_rest(parts, first, count, new_ids, new_distances, written)
             written += count
-            owed = (count == 0) * (distance - (not gaps and distance < _APART))
+            owed = (distance - (not gaps)) & -np.int64(count == 0)
         new_offsets[row + 1] = written
+
+
+@kernel(forceinline=True)
+def _write_rest(parts: Ids, first: int, count: int, ids: Ids, distances: Array, at: int) -> None:
+    for part in range(1, count):
+        ids[np.uint64(at + part)] = parts[np.uint64(first + part)]
+        distances[np.uint64(at + part)] = 1

@@ -1,28 +1,19 @@
 """Compiled loops: the `kernel` decorator, and the machine operations that kernels may call."""
 
 from reprkit.compiled.kernel import intrinsic, kernel
-from reprkit.compiled.machine import (
-    bytes_with,
-    count_bits,
-    fold_multiply,
-    load_word,
-    lowest_bit,
-    prefetch,
-    read_pair,
-    read_word,
-    store_word,
-)
+from reprkit.compiled.lanes import LANES, bytes_with, copy_lanes, equal_lanes, hash_lanes
+from reprkit.compiled.machine import count_bits, lowest_bit, prefetch, store_word
 
 __all__ = [
+    "LANES",
     "bytes_with",
+    "copy_lanes",
     "count_bits",
-    "fold_multiply",
+    "equal_lanes",
+    "hash_lanes",
     "intrinsic",
     "kernel",
-    "load_word",
     "lowest_bit",
     "prefetch",
-    "read_pair",
-    "read_word",
     "store_word",
 ]

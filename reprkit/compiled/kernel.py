@@ -10,6 +10,8 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
+from reprkit.compiled import emitting
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BUILT_IN = ("reprkit.", "reprkit_plugins.")
@@ -87,7 +89,7 @@ def _compile(deferred: _Deferred, allocates: bool = False, **options: Any) -> An
     jit = functools.partial(numba.njit, **defaults | options)
     try:
         # numba names a cache file after the function, and would not notice a changed import.
-        stamp = deferred.checksum() ^ _checksum(__file__)
+        stamp = deferred.checksum() ^ _checksum(__file__) ^ _checksum(emitting.__file__)
         checked = "checked" if numba.config.BOUNDSCHECK else ""
         function.__qualname__ = f"{function.__name__}_{stamp:x}{checked}"
         dispatcher = jit(function, cache=True)

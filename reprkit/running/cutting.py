@@ -89,8 +89,8 @@ def _ends(documents: Any) -> Ints:
     """Where each document would start in one long text."""
     if isinstance(documents, Batch):
         return offsets_of(documents.lengths)
-    try:
-        return offsets_of(np.fromiter(map(len, documents), np.int64, len(documents)))
+    try:  # making a tuple fetches the documents from memory together, and `len` one by one
+        return offsets_of(np.fromiter(map(len, tuple(documents)), np.int64, len(documents)))
     except TypeError:
         raise first_fault(documents, 0, documents[0]) from None
 

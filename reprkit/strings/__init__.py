@@ -7,6 +7,7 @@ from reprkit.strings.characters import (
     previous_start,
     read_character,
 )
+from reprkit.strings.rewriting import rewrite
 from reprkit.strings.sorting import sort_order
 from reprkit.strings.strings import Strings
 from reprkit.strings.table import StringTable
@@ -22,5 +23,6 @@ __all__ = [
     "join_distinct",
     "previous_start",
     "read_character",
+    "rewrite",
     "sort_order",
 ]

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from reprkit.arrays import Array, Bytes, Flags, Ids, Ints
-from reprkit.compiled import bytes_with, kernel, lowest_bit, read_word, store_word
-from reprkit.strings.strings import Strings
+from reprkit.compiled import LANES, bytes_with, kernel, lowest_bit, store_word
+from reprkit.strings.strings import Strings, copy_bytes
 
-_EACH_BYTE = np.uint64(0x0101010101010101)
 LEAD = 0xC0  # the bits that the first byte of a character has, unless it is ASCII
 _UNCHANGED = 1
 _MAPPED = 1 << 62
@@ -24,13 +23,13 @@ def read_character(data: Bytes, at: int) -> tuple[Any, int]:
     lead = np.int64(data[np.uint64(at)])
     if lead < 0x80:
         return lead, 1
-    second = np.int64(data[np.uint64(at + 1)] & 0x3F)
+    code = (lead << 6) + data[np.uint64(at + 1)]  # the bytes' fixed bits are taken off at the end
     if lead < 0xE0:
-        return (lead & 0x1F) << 6 | second, 2
-    rest = second << 6 | data[np.uint64(at + 2)] & 0x3F
+        return code - 0x3080, 2
+    code = (code << 6) + data[np.uint64(at + 2)]
     if lead < 0xF0:
-        return (lead & 0x0F) << 12 | rest, 3
-    return (lead & 0x07) << 18 | rest << 6 | data[np.uint64(at + 3)] & 0x3F, 4
+        return code - 0xE2080, 3
+    return (code << 6) + data[np.uint64(at + 3)] - 0x3C82080, 4
 
 
 @kernel(forceinline=True)
@@ -93,12 +92,12 @@ class CharacterMap:
 
         self._function = function
         self._table = CharacterTable(pack, np.uint64)
-        # If all it does to ASCII is lower the capitals, or nothing, eight bytes go at a time.
+        # If all it does to ASCII is lower the capitals, or nothing, many bytes go at a time.
         ascii_text = bytes(range(128)).decode()
         self._case_bit = {ascii_text: 0, ascii_text.lower(): 0x20}.get(function(ascii_text), -1)
 
     def __call__(self, strings: Strings) -> Strings:
-        data = np.empty(2 * len(strings.data) + 8, np.uint8)
+        data = np.empty(2 * len(strings.data) + LANES, np.uint8)
         offsets = np.empty(len(strings) + 1, np.int64)
         whole = np.empty(len(strings), np.int32)
         rest = strings.data, strings.offsets, self._case_bit, data, offsets, whole
@@ -144,25 +143,13 @@ def _map_characters(
                     continue
                 if not entry:
                     return -1
-                written = _copy(data, at, start, case_bit, out, written)
+                written = copy_bytes(data, at, start - at, out, written, max(case_bit, 0))
                 store_word(out, written, entry)
                 written += int(np.int64(entry) >> 56 & 7)
                 seen |= entry
                 at = start + size
-        written = out_offsets[row + 1] = _copy(data, at, end, case_bit, out, written)
+        written = copy_bytes(data, at, end - at, out, written, max(case_bit, 0))
+        out_offsets[row + 1] = written
         whole[count] = row
         count += bool(seen >> np.uint64(63))
     return count
-
-
-@kernel(forceinline=True)
-def _copy(data: Bytes, start: int, end: int, case_bit: int, out: Bytes, written: int) -> int:
-    """Copy a run, setting a bit in each ASCII capital. Returns where it ends."""
-    for step in range(0, end - start, 8):
-        word = read_word(data, start + step)
-        low = word & _EACH_BYTE * np.uint64(0x7F)
-        from_a = low + _EACH_BYTE * np.uint64(0x80 - 0x41)
-        past_z = low + _EACH_BYTE * np.uint64(0x7F - 0x5A)
-        capitals = (from_a & ~past_z & ~word) >> np.uint64(7) & _EACH_BYTE
-        store_word(out, written + step, word | capitals * np.uint64(max(case_bit, 0)))
-    return written + end - start

@@ -11,6 +11,7 @@ import numpy as np
 
 from reprkit.arrays import Array, Bytes, Ints
 from reprkit.compiled import intrinsic, kernel, store_word
+from reprkit.compiled.emitting import Call
 
 _RUN = 32  # characters that are copied at once if they are all ASCII
 
@@ -33,15 +34,11 @@ def encode_all(strings: Iterable[str]) -> tuple[Bytes, Ints]:
 def _string_in(_: Any, strings: Any, index: Any) -> Any:
     """An item of the tuple at an address: where its characters lie, how many there are or -1 if
     it is no string, the bytes that each takes, and whether all are ASCII. Needs the GIL."""
-    from llvmlite import ir
     from numba import types
     from numba.core import cgutils
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def call(name: str, gives: Any, *values: Any) -> Any:
-            kind = ir.FunctionType(gives, [value.type for value in values])
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
+        call = Call(context, builder, signature, arguments).function
         python, (address, row) = context.get_python_api(builder), arguments
         item = call("PyTuple_GetItem", python.pyobj, builder.inttoptr(address, python.pyobj), row)
         failed = builder.icmp_signed("<", call("PyUnicode_GetLength", row.type, item), row.type(0))

@@ -1,15 +1,15 @@
 """An immutable sequence of strings, laid out as Arrow's `large_string`."""
 
 import contextlib
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from reprkit.arrays import Array, Bytes, Ids, Ints, are_offsets, concat_offsets, lengths_of
-from reprkit.compiled import kernel, prefetch, read_pair, store_word
+from reprkit.arrays import Array, Bytes, Ids, Ints, are_offsets, concat_offsets
+from reprkit.compiled import LANES, copy_lanes, kernel, prefetch
+from reprkit.strings.decoding import decode_all
 from reprkit.strings.encoding import encode_all
 
 if TYPE_CHECKING:
@@ -57,8 +57,7 @@ class Strings(Sequence[str]):
         return pa.LargeStringArray.from_buffers(len(self), *buffers)
 
     def tolist(self) -> list[str]:
-        read = io.BytesIO(self.data.tobytes()).read
-        return list(map(bytes.decode, map(read, lengths_of(self.offsets).tolist())))
+        return decode_all(self.data, self.offsets)
 
     def character_starts(self) -> Ints:
         """Where each character starts in `data`, and where the last one ends."""
@@ -91,9 +90,9 @@ class Strings(Sequence[str]):
         between = np.frombuffer(separator.encode(), np.uint8)
         offsets = np.empty(len(tuples) + 1, np.int64)
         _measure_joins(self.offsets, tuples, len(between), offsets)
-        data = np.empty(offsets[-1] + 16, np.uint8)
+        data = np.empty(offsets[-1] + LANES, np.uint8)
         _write_joins(self.data, self.offsets, tuples, between, data)
-        return Strings(data[:-16], offsets)
+        return Strings(data[:-LANES], offsets)
 
     def wrap(self, prefix: str = "", suffix: str = "") -> "Strings":
         """Each string between a prefix and a suffix."""
@@ -106,7 +105,7 @@ class Strings(Sequence[str]):
         """Whether the offsets fit the data, and every string is UTF-8."""
         if self.data.dtype != np.uint8 or self.offsets.dtype != np.int64 or self.data.ndim != 1:
             return False
-        if not are_offsets(self.offsets, len(self.data)):
+        if not self.data.flags.c_contiguous or not are_offsets(self.offsets, len(self.data)):
             return False
         try:
             str(self.data.tobytes(), "utf-8")
@@ -167,14 +166,15 @@ class Strings(Sequence[str]):
 
 
 @kernel(forceinline=True)
-def copy_bytes(source: Bytes, start: int, length: int, target: Bytes, at: int) -> None:
-    """Copy a run. `target` must have 16 bytes to spare after it."""
+def copy_bytes(
+    source: Bytes, start: int, length: int, target: Bytes, at: int, case_bit: int
+) -> int:
+    """Copy a run as `copy_lanes` does, and return where it ends. `LANES` more bytes must fit."""
     step = 0
     while step < length:
-        low, high = read_pair(source, start + step)
-        store_word(target, at + step, low)
-        store_word(target, at + step + 8, high)
-        step += 16
+        copy_lanes(source, start + step, target, at + step, case_bit)
+        step += LANES
+    return at + length
 
 
 @kernel
@@ -203,5 +203,4 @@ def _write_joins(data: Bytes, offsets: Ints, tuples: Array, between: Bytes, out:
                 out[at] = between[step]
                 at += 1
             length = offsets[index + 1] - offsets[index]
-            copy_bytes(data, offsets[index], length, out, at)
-            at += length
+            at = copy_bytes(data, offsets[index], length, out, at, 0)

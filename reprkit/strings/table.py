@@ -10,20 +10,25 @@ from typing import Any, Self
 import numpy as np
 
 from reprkit.arrays import Array, Bytes, Ids, Ints, cleared
-from reprkit.compiled import fold_multiply, kernel, load_word, prefetch, read_pair
+from reprkit.compiled import (
+    LANES,
+    bytes_with,
+    equal_lanes,
+    hash_lanes,
+    kernel,
+    lowest_bit,
+    prefetch,
+)
 from reprkit.errors import InputError
 from reprkit.strings.strings import Strings, copy_bytes
 
 _HALF = np.uint64(32)
 _ID = np.uint64(0xFFFFFFFF)
-_HEAD = 16  # the bytes of a string that are compared at once
 _BLOCK = 256  # strings that are looked up together
-_LOWS, _HIGHS, _DOUBTS = _BLOCK, 2 * _BLOCK, 3 * _BLOCK  # where these follow a block's hashes
 _LARGE = 1 << 19  # slots, beyond which a table does not stay in the cache
-_MASKS = np.frombuffer(b"".join((b"\xff" * size).ljust(16, b"\0") for size in range(17)), np.uint64)
 _MOST_STRINGS = 2**31 - 1
 # No input can be made to collide. Ids follow first appearance, so results never depend on this.
-_SEEDS = np.frombuffer(os.urandom(16), np.uint64) | np.uint64(1 << 63)
+_SEEDS = np.frombuffer(os.urandom(LANES), np.uint64)
 
 
 class StringTable:
@@ -42,7 +47,7 @@ class StringTable:
     def holding(cls, distinct: Strings) -> Self:
         """A table that has adopted strings known to differ. It hashes them only when it must."""
         table = cls.__new__(cls)
-        table._data = _extended(distinct.data, len(distinct.data) + 2 * _HEAD)
+        table._data = _extended(distinct.data, len(distinct.data) + 2 * LANES)
         table._offsets, table._size = distinct.offsets.copy(), len(distinct)
         distinct.move_into(table, np.arange(len(distinct), dtype=np.int32))
         return table
@@ -108,9 +113,9 @@ class StringTable:
         return StringTable, (self.strings,)  # another process has other seeds
 
     def _look_up(self, *request: Any) -> tuple[int, int]:
-        scratch = np.empty(4 * _BLOCK, np.uint64)
+        scratch = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint8)
         table = self._slots, self._data, self._offsets, self._size
-        return _look_up(*table, _SEEDS, scratch, *request)
+        return _look_up(*table, _SEEDS, *scratch, *request)
 
     def _grow(self, capacity: int, longest: int = 0) -> None:
         if capacity >= len(self._offsets):
@@ -123,8 +128,8 @@ class StringTable:
             self._slots = slots
             self._offsets = _extended(self._offsets[: self._size + 1], capacity + 1)
         used = self._offsets[self._size]
-        if used + longest + _HEAD >= len(self._data):
-            self._data = _extended(self._data[:used], 2 * (used + longest + _HEAD) + 12 * capacity)
+        if used + longest + LANES >= len(self._data):
+            self._data = _extended(self._data[:used], 2 * (used + longest + LANES) + 12 * capacity)
 
 
 def _read_only(array: Array) -> Array:
@@ -141,8 +146,9 @@ def _extended(array: Array, size: int) -> Array:
 
 @kernel
 def _look_up(
-    slots: Array, known: Bytes, offsets: Ints, size: int, seeds: Array, scratch: Array,
-    data: Bytes, all_starts: Ints, all_ends: Ints, all_ids: Ids, first: int, add: bool,
+    slots: Array, known: Bytes, offsets: Ints, size: int, seeds: Array, hashes: Array,
+    doubts: Bytes, data: Bytes, all_starts: Ints, all_ends: Ints, all_ids: Ids, first: int,
+    add: bool,
 ) -> tuple[int, int]:  # fmt: skip
     """Fill the ids from `first` on. Returns how far it got until the table was full, and its size.
 
@@ -152,53 +158,51 @@ def _look_up(
     for block in range(first, len(all_ids), _BLOCK):
         part = slice(block, block + _BLOCK)
         starts, ends, ids = all_starts[part], all_ends[part], all_ids[part]
-        _hash_all(data, starts, ends, seeds[0], seeds[1], slots, scratch)
-        _guess_ids(slots, known, offsets, scratch, ids)
-        for doubt in range(_list_doubts(known, offsets, size, starts, ends, ids, scratch)):
-            row = int(np.int64(scratch[_DOUBTS + doubt]) & _BLOCK - 1)
-            start, length, hashed = starts[row], ends[row] - starts[row], scratch[row]
-            slot = _home(hashed, slots)
-            while slots[slot]:
-                index = slots[slot] ^ hashed
-                if (
-                    index <= _ID
-                    and not _head_differs(known, offsets, index, length, scratch, row)
-                    and not _tail_differs(known, offsets[index], data, start, length)
-                ):
-                    break
-                slot = _next(slot, slots)
-            if add and not slots[slot]:
-                if size + 1 == len(offsets) or offsets[size] + length + _HEAD > len(known):
-                    return block + row, size
-                copy_bytes(data, start, length, known, offsets[size])
-                offsets[size + 1] = offsets[size] + length
-                slots[slot] = hashed | np.uint64(size)
-                size += 1
-            ids[row] = np.int64(slots[slot] & _ID) if slots[slot] else -1
+        _hash_all(data, starts, ends, seeds, hashes)
+        _guess_ids(slots, known, offsets, hashes, ids)
+        _find_doubts(known, offsets, size, data, starts, ends, ids, doubts)
+        for some in range(0, len(ids), 64):
+            rows = bytes_with(doubts, some, len(ids), 1)
+            while rows:
+                row = np.uint64(some + lowest_bit(rows))
+                rows &= rows - np.uint64(1)
+                start, length, hashed = starts[row], ends[row] - starts[row], hashes[row]
+                slot = _slot_of(slots, known, offsets, data, start, length, hashed)
+                if add and not slots[slot]:
+                    if size + 1 == len(offsets) or offsets[size] + length + LANES > len(known):
+                        return block + int(np.int64(row)), size
+                    offsets[size + 1] = copy_bytes(data, start, length, known, offsets[size], 0)
+                    slots[slot] = hashed | np.uint64(size)
+                    size += 1
+                ids[row] = np.int64(slots[slot] & _ID) if slots[slot] else -1
     return len(all_ids), size
 
 
 @kernel
-def _hash_all(
-    data: Bytes, starts: Ints, ends: Ints, left: Any, right: Any, slots: Array, scratch: Array
-) -> None:
-    """Note each string's head, and its hash: the high half of a word, and never 0."""
+def _hash_all(data: Bytes, starts: Ints, ends: Ints, seeds: Array, hashes: Array) -> None:
+    """A hash is the high half of a word, and never 0."""
+    keys = seeds[0], seeds[1], seeds[2], seeds[3]
     for row in range(len(starts)):
         start, length = starts[row], ends[row] - starts[row]
-        low, high = scratch[_LOWS + row], scratch[_HIGHS + row] = _head(data, start, length)
-        state = fold_multiply(low ^ left, high ^ right) + np.uint64(length)
-        at = _HEAD
+        state, at = hash_lanes(data, start, min(length, LANES), keys) + np.uint64(length), LANES
         while at < length:
-            low, high = _head(data, start + at, length - at)
-            state = fold_multiply(low ^ left, high ^ right ^ state)
-            at += _HEAD
-        scratch[row] = hashed = state * np.uint64(0x9E3779B97F4A7C15) & ~_ID | _ID + np.uint64(1)
-        prefetch(slots, np.int64(_home(hashed, slots)))
+            state = _mixed(state) + hash_lanes(data, start + at, min(length - at, LANES), keys)
+            at += LANES
+        hashes[row] = state
+    for row in range(len(starts)):
+        hashes[row] = _mixed(hashes[row]) & ~_ID | _ID + np.uint64(1)
+
+
+@kernel(forceinline=True)
+def _mixed(state: Any) -> Any:
+    return (state ^ state >> _HALF) * np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
 def _guess_ids(slots: Array, known: Bytes, offsets: Ints, hashes: Array, ids: Ids) -> None:
     """The id beside an equal hash in a string's first two slots, or else 0."""
+    for row in range(len(ids) if len(slots) > _LARGE else 0):
+        prefetch(slots, np.int64(_home(hashes[row], slots)))
     for row in range(len(ids)):
         slot = _home(hashes[row], slots)
         index = min(slots[slot] ^ hashes[row], slots[_next(slot, slots)] ^ hashes[row])
@@ -209,51 +213,41 @@ def _guess_ids(slots: Array, known: Bytes, offsets: Ints, hashes: Array, ids: Id
 
 
 @kernel
-def _list_doubts(
-    known: Bytes, offsets: Ints, size: int, starts: Ints, ends: Ints, ids: Ids, scratch: Array
-) -> int:
-    """Note the rows whose guess their head does not prove, and return how many there are."""
-    count, longest = 0, _HEAD if size else -1
+def _find_doubts(
+    known: Bytes, offsets: Ints, size: int, data: Bytes, starts: Ints, ends: Ints, ids: Ids,
+    doubts: Bytes,
+) -> None:  # fmt: skip
+    """Flag the rows whose guess one comparison does not prove."""
     for row in range(len(ids)):
         index, length = np.uint64(np.uint32(ids[row])), ends[row] - starts[row]
-        scratch[np.uint64(_DOUBTS + count)] = row
-        count += _head_differs(known, offsets, index, length, scratch, row) | (length > longest)
-    return count
+        at, end = offsets[index], offsets[index + np.uint64(1)]
+        differs = (end - at != length) | (equal_lanes(data, starts[row], known, at) < length)
+        doubts[row] = differs | (size == 0)
 
 
 @kernel(forceinline=True)
-def _head(data: Bytes, start: int, length: int) -> tuple[Any, Any]:
-    """The first bytes of a string as two words, filled up with zeros."""
-    low, high = read_pair(data, start)
-    mask = np.uint64(2 * min(length, _HEAD))
-    return low & _MASKS[mask], high & _MASKS[mask + np.uint64(1)]
-
-
-@kernel(forceinline=True)
-def _head_differs(
-    known: Bytes, offsets: Ints, index: Any, length: int, scratch: Array, row: Any
-) -> bool:
-    """Whether a known string has another length or head than the one in a row of the block."""
-    start, mask = offsets[index], np.uint64(2 * min(length, _HEAD))
-    low = load_word(known, start) & _MASKS[mask] ^ scratch[np.uint64(_LOWS + row)]
-    high = load_word(known, start + 8) & _MASKS[mask + np.uint64(1)]
-    high ^= scratch[np.uint64(_HIGHS + row)]
-    return bool(low | high | np.uint64(offsets[index + np.uint64(1)] - start - length))
-
-
-@kernel(forceinline=True)
-def _tail_differs(known: Bytes, other: int, data: Bytes, start: int, length: int) -> bool:
-    for at in range(_HEAD, length, 8):
-        step = min(at, length - 8)
-        if load_word(known, other + step) != load_word(data, start + step):
-            return True
-    return False
+def _slot_of(
+    slots: Array, known: Bytes, offsets: Ints, data: Bytes, start: int, length: int, hashed: Any
+) -> Any:
+    """The slot that holds a string, or the empty one where it belongs."""
+    slot = _home(hashed, slots)
+    while slots[slot]:
+        index = slots[slot] ^ hashed
+        if index <= _ID and offsets[index + np.uint64(1)] - offsets[index] == length:
+            same, more = 0, LANES
+            while more == LANES and same < length:
+                more = equal_lanes(data, start + same, known, offsets[index] + same)
+                same += more
+            if same >= length:
+                break
+        slot = _next(slot, slots)
+    return slot
 
 
 @kernel(forceinline=True)
 def _home(entry: Any, slots: Array) -> Any:
     """Where the search starts: at the hash's top bits, so that growing writes in order."""
-    return (entry >> _HALF) * np.uint64(len(slots)) >> _HALF
+    return entry >> np.uint64(64 - lowest_bit(np.uint64(len(slots))))
 
 
 @kernel(forceinline=True)

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reprkit import Strings, StringTable
-from reprkit.strings import join_distinct, sort_order, sorting
+from reprkit.strings import join_distinct, rewrite, sort_order, sorting
 
 
 def similar_strings(count):
     """Strings that differ late, or only by trailing NULs, around every key size."""
     rng = random.Random(3)
-    stems = ["", "a" * 7, "a" * 10, "a" * 15, "é" * 20]
+    stems = ["", "a" * 7, "a" * 10, "a" * 15, "a" * 29, "é" * 20, "é" * 30, "b" * 99]
     return [
         rng.choice(stems) + "".join(rng.choices("ab\0я𐐀", k=rng.randrange(7))) for _ in range(count)
     ]
@@ -99,3 +99,29 @@ def test_a_table_without_slots_still_finds_and_adds(count, monkeypatch):
         assert table.find(Strings.of([*items, "new"])).tolist() == [*range(count), -1]
         table.shrink()
         assert table.add(Strings.of(["new", *items])).tolist() == [count, *range(count)]
+
+
+def test_strings_with_one_hash_are_told_apart(monkeypatch):
+    # With keys of zero, a word whose low half is zero adds nothing to the hash.
+    monkeypatch.setattr("reprkit.strings.table._SEEDS", np.zeros(4, np.uint64))
+    items = ["\0" * gap + f"{number:04}" for gap in (4, 28, 36, 68) for number in range(300)]
+    table = StringTable()
+    assert table.add(Strings.of(items * 2)).tolist() == [*range(len(items))] * 2
+
+
+def test_bytes_that_are_no_text_are_not_read():
+    strings = Strings(np.frombuffer(b"ab\xff", np.uint8), np.array([0, 2, 3]))
+    with pytest.raises(UnicodeDecodeError):
+        strings.tolist()
+
+
+def test_each_distinct_part_is_rewritten_once():
+    seen = []
+
+    def triple(part):
+        seen.append(part)
+        return part * 3 * (part != "c")
+
+    starts, ends = np.array([0, 1, 3, 5]), np.array([1, 3, 4, 6])
+    assert rewrite(Strings.of(["aé", "", "cba"]), starts, ends, triple) == ["aaaééé", "", "baaa"]
+    assert seen == ["a", "é", "c"]

@@ -1,7 +1,17 @@
+import functools
 import re
-from functools import partial
 
-from reprkit import ConfigError, Step, Tokens, Words, hookimpl
+import numpy as np
+
+from reprkit import ConfigError, Step, Strings, Tokens, Words, hookimpl, kernel
+from reprkit.arrays import Bytes, Ints
+from reprkit.compiled import bytes_with, lowest_bit
+from reprkit.strings import CharacterTable, rewrite
+from reprkit_plugins.tokenizing.pattern import clue_test, compile_pattern, piece_test
+from reprkit_plugins.tokenizing.scanner import INSIDE, KNOWN, kinds_of
+
+_CLUE = 2 * INSIDE
+_BLOCK = 1 << 23  # bytes of text at a time
 
 
 class Replace(Step):
@@ -19,21 +29,53 @@ class Replace(Step):
             raise ConfigError(f"by is not a valid replacement: {error}.") from None
 
     def transform(self, words: Words) -> Words:
-        return words.map(partial(re.compile(self.pattern).sub, self.by))
+        return words.map_strings(
+            lambda strings: Strings.concat(list(map(self._replace, strings.blocks(_BLOCK))))
+        )
 
     def explain(self, before: Words, after: Words) -> tuple[str, dict[str, str]]:
         words: list[str] = before[0] if isinstance(before, Tokens) else []
         emptied = [word for word in words if not re.sub(self.pattern, self.by, word)]
         return "", dict.fromkeys(emptied, f"nothing is left without {self.pattern}")
 
+    def _replace(self, strings: Strings) -> Strings:
+        substitute = functools.partial(re.compile(self.pattern).sub, self.by)
+        if (rule := _rule(self.pattern)) is None:
+            return Strings.of(map(substitute, strings))
+        starts, ends = np.empty((2, len(strings.data) // 2 + len(strings)), np.int64)
+        count = _find_pieces(kinds_of(strings, rule), strings.offsets, starts, ends)
+        return rewrite(strings, starts[:count], ends[:count], substitute)
 
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ConfigError(
-            f"pattern is not a regular expression: {error}. In YAML, put it in single quotes."
-        ) from None
+
+@functools.lru_cache(16)
+def _rule(pattern: str) -> CharacterTable | None:
+    """Flags the pattern's pieces, and the clues to a match. None if it may match anywhere."""
+    inside, is_clue = piece_test(pattern), clue_test(pattern)
+    if is_clue is None:
+        return None
+    return CharacterTable(lambda one: inside(one) | _CLUE * bool(is_clue(one)) | KNOWN, np.uint32)
+
+
+@kernel
+def _find_pieces(kinds: Bytes, offsets: Ints, starts: Ints, ends: Ints) -> int:
+    """Note the pieces that hold a clue, and return how many there are."""
+    count = 0
+    for row in range(len(offsets) - 1):
+        at, last = offsets[row], offsets[row + 1]
+        while at < last:
+            step = lowest_bit(bytes_with(kinds, at, last, INSIDE | _CLUE))
+            start = at = at + step
+            if step == 64:
+                continue
+            while start > offsets[row] and kinds[start - 1] & INSIDE:
+                start -= 1
+            step = 64
+            while step == 64:
+                step = lowest_bit(~bytes_with(kinds, at, last, INSIDE))
+                at += step
+            starts[count], ends[count] = start, at
+            count += 1
+    return count
 
 
 @hookimpl

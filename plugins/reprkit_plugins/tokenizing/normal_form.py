@@ -16,14 +16,14 @@ _MANY_MARKS = regex.compile(r"\p{M}{100,}")
 
 def normal_form(text: str) -> str:
     """NFC, with ’ read as an apostrophe."""
-    if len(text) >= 100:
-        text = _MANY_MARKS.sub(_in_order, text)
-    return unicodedata.normalize("NFC", text).replace("’", "'")
+    if not unicodedata.is_normalized("NFC", text):
+        text = unicodedata.normalize("NFC", _MANY_MARKS.sub(_in_order, text))
+    return text.replace("’", "'")
 
 
 def other_spellings(words: Strings) -> dict[str, str]:
     """The words of a user's list, by their normal form where that differs and is not listed."""
-    normal = normal_forms(words)
+    normal = _normal_forms(words)
     if normal == words:
         return {}
     unlisted = np.flatnonzero(StringTable(words).find(normal) < 0)[::-1]  # the first one wins
@@ -53,4 +53,4 @@ def _in_order(marks: regex.Match[str]) -> str:
     return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
-normal_forms = CharacterMap(normal_form, in_context)
+_normal_forms = CharacterMap(normal_form, in_context)

@@ -1,35 +1,60 @@
-"""Tokens as the matches of a regular expression, which runs once on each distinct piece of text.
+"""Regular expressions, which run once on each distinct piece of text.
 
-The scanner cuts the pieces at characters that the pattern can neither match nor tell from the end
-of a text. If there may be none, such as with `^`, a piece is a whole document.
+The pieces are cut at characters that the pattern can neither match nor tell from the end of a
+text. If there may be none, such as with `^`, a piece is a whole document.
 """
 
 import functools
 import re
-from collections.abc import Iterator
+import string
+from collections.abc import Callable, Iterator
 from itertools import chain, repeat
 from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import numpy as np
 
-from reprkit import Strings, StringTable
+from reprkit import ConfigError, Strings, StringTable
 from reprkit.arrays import Ints, lengths_of, take_runs
 from reprkit.strings import CharacterTable
 from reprkit_plugins.tokenizing.scanner import INSIDE, Spans, new_rule
 
-_WORD = re.compile(r"\w")  # as `\b` looks at these, a piece never ends at one
+_WORD = _parser.parse(r"\w")[0]
+_USUAL = string.ascii_lowercase + "etaoin   ,.01"
+
+
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ConfigError(
+            f"pattern is not a regular expression: {error}. In YAML, put it in single quotes."
+        ) from None
 
 
 @functools.lru_cache(16)
 def rule_for(pattern: str) -> CharacterTable:
     """The scanner's rule for the pattern's pieces."""
+    return new_rule(piece_test(pattern))
+
+
+def piece_test(pattern: str) -> Callable[[str], int]:
+    """Gives `INSIDE` for a character that belongs to the pattern's pieces."""
     tree = _parser.parse(pattern)
     atoms = list(_atoms(tree))
     if None in atoms:
-        return new_rule(lambda _: INSIDE)
-    tests = [_WORD, *(_compiler.compile(_parser.SubPattern(tree.state, [a])) for a in atoms)]
-    return new_rule(lambda character: INSIDE * any(test.match(character) for test in tests))
+        return lambda _: INSIDE
+    tests = [_test(tree, atom) for atom in atoms]
+    return lambda character: INSIDE * any(test(character) for test in tests)
+
+
+def clue_test(pattern: str) -> Callable[[str], Any] | None:
+    """Tests for a rare kind of character that every match holds. None if a match may be empty."""
+    tree = _parser.parse(pattern)
+    if not tree.getwidth()[0]:
+        return None
+    tests = [_test(tree, atom) for atom in _atoms(tree, needed=True) if atom]
+    return min(tests, key=lambda test: sum(map(bool, map(test, _USUAL))), default=bool)
 
 
 def matches_in(pieces: Spans, texts: Strings, pattern: str) -> Spans:
@@ -46,20 +71,32 @@ def matches_in(pieces: Spans, texts: Strings, pattern: str) -> Spans:
     return Spans(starts.take(places) + shifts, ends.take(places) + shifts, bounds[pieces.offsets])
 
 
-def _atoms(tree: Any) -> Iterator[Any]:
-    """The parts of a parsed pattern that read a character. None for one that may read any."""
+def _test(tree: Any, atom: Any) -> Callable[[str], Any]:
+    test: Callable[[str], Any] = _compiler.compile(_parser.SubPattern(tree.state, [atom])).match
+    return test
+
+
+def _atoms(tree: Any, needed: bool = False) -> Iterator[Any]:
+    """The parts of a parsed pattern that read a character. None for one that may read any.
+
+    With `needed`, only those that take a character in every match.
+    """
     for kind, content in tree:
         match str(kind):
             case "LITERAL" | "NOT_LITERAL" | "IN" | "ANY":
                 yield kind, content
-            case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT" | "ASSERT" | "ASSERT_NOT":
-                yield from _atoms(content[-1])
+            case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT" if content[0] or not needed:
+                yield from _atoms(content[-1], needed)
             case "SUBPATTERN" if not any(content[1:3]):  # a group that sets no flags
+                yield from _atoms(content[-1], needed)
+            case _ if needed:
+                pass
+            case "ASSERT" | "ASSERT_NOT":
                 yield from _atoms(content[-1])
             case "BRANCH":
                 yield from chain.from_iterable(map(_atoms, content[-1]))
             case "AT" if content is _constants.AT_BOUNDARY:
-                pass
+                yield _WORD
             case _:
                 yield None
 

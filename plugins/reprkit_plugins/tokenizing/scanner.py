@@ -1,7 +1,7 @@
 """Finds the runs of word characters in UTF-8. A rule is a table of the flags below."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -13,19 +13,20 @@ from reprkit.strings import LEAD, CharacterTable, previous_start, read_character
 
 # The low eight are written beside each byte of the text, as its kind.
 INSIDE = 1  # belongs to a run
-NOT_ALONE = 2  # is no token when it is the whole run
-LINK = 4  # joins the runs on both sides of it, as in can't and 3.14
-ATTACHES = 8  # takes in the character before it, as a combining mark does
-KEEPS_LINK = 16  # takes in an apostrophe after it, as a Hebrew letter does
-SPACE = 32
-MAY_END = 64  # has one of the last three flags
-KNOWN = 128  # so that no character's flags are 0
+BLENDS = 2  # counts as both its neighbours do: the link in can't and 3.14, or a lone letter
+NO_LETTER, NO_DIGIT = 4, 8  # a link does not blend if it and its neighbours have both
+ATTACHES = 16  # takes in the character before it, as a combining mark does
+KEEPS_APOSTROPHE = 32  # takes in one after it, as a Hebrew letter does
+SPACE = 64
+MAY_END = 128  # has one of the next three flags
 STOP = 256  # ends a sentence when a space follows
 FULL_STOP = 512  # ends one in any case
 NEWLINE = 1024
+KNOWN = 1 << 31  # so that no character's flags are 0
 
 _STOP = regex.compile(r"[\p{Sentence_Terminal}\u037e]")
-_SIZES = np.repeat(np.array([1, 2, 3, 4], np.uint8), [0xC0, 0x20, 0x10, 0x10])  # by first byte
+_STRIDE = 60  # of the 64 bytes in view, so that the last character is seen whole
+_ONE = np.uint64(1)
 
 
 class Spans(NamedTuple):
@@ -61,14 +62,14 @@ def kinds_of(texts: Strings, rule: CharacterTable) -> Bytes:
 def room_for(blocks: list[Strings]) -> Ints:
     """Scratch for `scan`, to use again for each block. Pages never written cost no memory."""
     # A run and the gap after it take two bytes or more.
-    return np.empty(3 * max(len(texts.data) // 2 + len(texts) + 8 for texts in blocks), np.int64)
+    most = max(len(texts.data) // 2 + len(texts) for texts in blocks)
+    return np.empty((2, most + 16), np.int64)
 
 
 def scan(texts: Strings, kinds: Bytes, room: Ints) -> Spans:
-    ends, edges = room[: len(room) // 3], room[len(room) // 3 :]
     offsets = np.empty(len(texts) + 1, np.int64)
-    count = _scan(texts.data, kinds, texts.offsets, edges, ends, offsets)
-    return Spans(edges[:count], ends[:count], offsets)
+    count = _scan(texts.data, kinds, texts.offsets, room[0], room[1], offsets)
+    return Spans(room[0, :count], room[1, :count], offsets)
 
 
 @kernel
@@ -94,57 +95,76 @@ def _classify(data: Bytes, flags: Array, kinds: Bytes) -> int:
 
 @kernel
 def _scan(data: Bytes, kinds: Bytes, bounds: Ints, starts: Ints, ends: Ints, offsets: Ints) -> int:
-    count = offsets[0] = 0
+    """Works on words that hold a bit for each byte. An edge is where a run starts or ends."""
+    opened = closed = offsets[0] = 0
+    own, stride = (_ONE << np.uint64(_STRIDE)) - _ONE, np.uint64(_STRIDE)
     for row in range(len(bounds) - 1):
-        # A document's edges are noted in the unused part of `starts`, then turned into spans.
-        floor, last = bounds[row], bounds[row + 1]
-        edge, stop = count, _find_edges(kinds, floor, last, starts, count)
-        while edge < stop:
-            start, end = starts[np.uint64(edge)], starts[np.uint64(edge + 1)]
-            edge += 2
-            while _may_go_on(kinds, end) and end < last:
-                code, size = read_character(data, end)
-                adjacent = edge < stop and starts[np.uint64(edge)] == end + size
-                if adjacent and not kinds[np.uint64(end + size)] & SPACE:
-                    end = starts[np.uint64(edge + 1)]
-                    edge += 2
-                    continue
-                if (code == 0x27 or code == 0x2019) and kinds[np.uint64(end - 1)] & KEEPS_LINK:
-                    end += size
-                break
-            opening = kinds[np.uint64(start)]
-            if opening & ATTACHES:
-                start = _start_of_base(data, kinds, start, floor)
-            starts[np.uint64(count)], ends[np.uint64(count)] = start, end
-            count += (end - start > _SIZES[data[np.uint64(start)]]) | (opening & NOT_ALONE == 0)
-            floor = end
-        offsets[row + 1] = count
-    return count
+        last = bounds[row + 1]
+        was_inside = blended = unusual = np.uint64(0)
+        for block in range(bounds[row], last + 1, _STRIDE):
+            inside = bytes_with(kinds, block, last, INSIDE)
+            edges = inside ^ (inside << _ONE | was_inside)
+            blended = blended >> stride | _blended(data, kinds, block, last, edges, own)
+            edges &= own & ~blended
+            opening, closing = edges & inside, edges & ~inside
+            # Generous, as `_widen` looks again: these are the bits of ' and of the start of ’.
+            keeps = bytes_with(kinds, block, last, KEEPS_APOSTROPHE) << _ONE | _ONE
+            quotes = bytes_with(data, block, last, 0x27) | bytes_with(data, block, last, 0xE2)
+            unusual |= closing & keeps & quotes & bytes_with(kinds, block, last, BLENDS)
+            unusual |= opening & bytes_with(kinds, block, last, ATTACHES)
+            was_inside = inside >> stride - _ONE & _ONE
+            opened = _note(opening, block, starts, opened)
+            closed = _note(closing, block, ends, closed)
+        offsets[row + 1] = closed
+        if unusual:
+            runs = slice(offsets[row], closed)
+            _widen(data, kinds, bounds[row], last, starts[runs], ends[runs])
+    return closed
 
 
 @kernel(forceinline=True)
-def _find_edges(kinds: Bytes, start: int, end: int, edges: Ints, count: int) -> int:
-    """Note each place where a run starts or ends. Returns the new count."""
-    first, carry = count, np.uint64(0)
-    for block in range(start, end, 64):
-        inside = bytes_with(kinds, block, end, INSIDE)
-        changes = inside ^ (inside << np.uint64(1) | carry)
-        carry = inside >> np.uint64(63)
-        noted, count = count, count + count_bits(changes)
-        while noted < count:  # eight at a time, so that the branch is mostly the same
-            for step in range(8):
-                edges[np.uint64(noted + step)] = block + lowest_bit(changes)
-                changes &= changes - np.uint64(1)
-            noted += 8
-    edges[count] = end
-    return count + (count - first) % 2
+def _blended(data: Bytes, kinds: Bytes, block: int, last: int, edges: Any, own: Any) -> Any:
+    """The two edges of each character that blends in. A link does not reach over to a space."""
+    trailing = bytes_with(data, block, last, 0x80) & ~bytes_with(data, block, last, LEAD)
+    before_edge = (edges & ~bytes_with(kinds, block, last, INSIDE | SPACE)) >> _ONE
+    for _ in range(3):  # back to the character's first byte
+        before_edge |= (before_edge & trailing) >> _ONE
+    clash = _near(kinds, block, last, NO_LETTER) & _near(kinds, block, last, NO_DIGIT)
+    firsts = edges & own & before_edge & ~clash & bytes_with(kinds, block, last, BLENDS)
+    return firsts | (firsts << _ONE) + trailing & ~trailing  # the carry runs to the next character
 
 
 @kernel(forceinline=True)
-def _may_go_on(kinds: Bytes, end: int) -> bool:
-    """Whether a link follows a run, and is not just the comma or stop before a space."""
-    around = kinds[np.uint64(end - 1)] & KEEPS_LINK | kinds[np.uint64(end + 1)] & (INSIDE | LINK)
-    return bool((kinds[np.uint64(end)] & LINK) * around)
+def _near(kinds: Bytes, block: int, last: int, flag: int) -> Any:
+    """The bytes that have the flag, and their neighbours in view."""
+    bits = bytes_with(kinds, block, last, flag)
+    return bits | bits << _ONE | bits >> _ONE
+
+
+@kernel(forceinline=True)
+def _note(bits: Any, block: int, places: Ints, count: int) -> int:
+    """Append the place of each bit, and return the new count."""
+    noted, count = count, count + int(count_bits(bits))
+    while True:  # eight at a time, so that the branch is mostly the same
+        for step in range(8):
+            places[np.uint64(noted + step)] = block + lowest_bit(bits)
+            bits &= bits - _ONE
+        noted += 8
+        if not bits:
+            return count
+
+
+@kernel
+def _widen(data: Bytes, kinds: Bytes, floor: int, last: int, starts: Ints, ends: Ints) -> None:
+    """Let the runs of a document take in what attaches to them."""
+    for run in range(len(starts)):
+        if kinds[starts[run]] & ATTACHES:
+            starts[run] = _start_of_base(data, kinds, starts[run], floor)
+        end = ends[run]
+        if end < last and kinds[end - 1] & KEEPS_APOSTROPHE:
+            code, size = read_character(data, end)
+            ends[run] += size * (code == 0x27 or code == 0x2019)
+        floor = ends[run]
 
 
 @kernel(forceinline=True)

@@ -4,12 +4,11 @@ import numpy as np
 
 from reprkit import Tokens, kernel
 from reprkit.arrays import Array, Bytes, Ints
-from reprkit.compiled import load_word
-from reprkit.strings import previous_start, read_character
+from reprkit.compiled import bytes_with, lowest_bit
+from reprkit.strings import LEAD, read_character
 from reprkit_plugins.tokenizing.scanner import FULL_STOP, MAY_END, NEWLINE, SPACE, STOP
 
 _APART = Tokens.APART
-_MAY_END_EACH = np.uint64(0x0101010101010101 * MAY_END)
 
 
 @kernel
@@ -17,39 +16,36 @@ def mark_sentences(
     data: Bytes, kinds: Bytes, starts: Ints, ends: Ints, flags: Array, distances: Array
 ) -> None:
     """Set the first token of each sentence apart in `distances`."""
-    for token in range(np.uint64(1), np.uint64(len(starts))):
-        end, start = ends[token - np.uint64(1)], starts[token]
-        if _may_end(kinds, max(end - 2, 0), start) and _ends_sentence(
-            data, previous_start(data, end), start, ends[token], flags
-        ):
-            distances[token] = _APART
+    token, size = np.uint64(0), len(data)
+    for block in range(0, size, 64):
+        # An ASCII mark needs a space after it. Any other is looked at by its first byte.
+        spaced = bytes_with(kinds, block + 1, size, SPACE) & ~bytes_with(data, block, size, 0x80)
+        marks = bytes_with(kinds, block, size, MAY_END)
+        marks &= spaced | bytes_with(data, block, size, LEAD)
+        while marks:
+            after, resumes = _sentence_end(data, kinds, block + lowest_bit(marks), flags)
+            marks &= marks - np.uint64(1)
+            # A mark that ends a token, or is one, still belongs to the sentence that it ends.
+            while resumes >= 0 and token < len(ends):
+                if ends[token] > after:
+                    distances[token] = _APART if starts[token] >= resumes else distances[token]
+                    break
+                token += np.uint64(1)
 
 
 @kernel(forceinline=True)
-def _may_end(kinds: Bytes, first: int, last: int) -> bool:
-    """A quick look at the bytes from `first` to `last`, which rules out most gaps."""
-    if np.uint64(last - first) > np.uint64(6):
-        return True
-    word = load_word(kinds, first) << np.uint64(8 * (6 - last + first))
-    # Every end has a mark before a space, or before the mark's own second byte.
-    following = (word | word * np.uint64(MAY_END // SPACE)) >> np.uint64(8)
-    return bool(word & following & _MAY_END_EACH)
-
-
-@kernel(forceinline=True)
-def _ends_sentence(data: Bytes, at: int, start: int, end: int, flags: Array) -> bool:
-    """Read from one token's last character up to the first of the next, `data[start:end]`."""
-    before = previous = lines = 0
-    while at <= start:
+def _sentence_end(data: Bytes, kinds: Bytes, at: int, flags: Array) -> tuple[int, int]:
+    """Where the mark at `at` ends, and where the next sentence may start: -1 if it ends none."""
+    code, size = read_character(data, at)
+    kind, after = flags[np.uint64(code)], at + size
+    if kind & FULL_STOP:
+        return after, at
+    if kind & STOP:
+        return after, after if kinds[np.uint64(after)] & SPACE else -1
+    at = after + (code == 0x0D and after < len(data) and data[np.uint64(after)] == 0x0A)
+    while kinds[np.uint64(at)] & SPACE:
         code, size = read_character(data, at)
-        kind = flags[np.uint64(code)]
+        if flags[np.uint64(code)] & NEWLINE:
+            return after, at
         at += size
-        if kind & NEWLINE:
-            lines += not (code == 0x0A and previous == 0x0D)
-        elif not kind & SPACE:
-            lines = 0
-        # A mark that is a token itself still belongs to the sentence that it ends.
-        if (kind & FULL_STOP and at < end) or (before & STOP and kind & SPACE) or lines == 2:
-            return True
-        before, previous = kind, code
-    return False
+    return after, -1

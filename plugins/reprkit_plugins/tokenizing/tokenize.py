@@ -5,12 +5,11 @@ import numpy as np
 
 from reprkit import ConfigError, Step, Strings, StringTable, Texts, Tokens, hookimpl
 from reprkit.arrays import Array, Ids, Ints, concat_offsets
-from reprkit_plugins.cleaning.replace import compile_pattern
 from reprkit_plugins.tokenizing import unicode
-from reprkit_plugins.tokenizing.pattern import matches_in, rule_for
+from reprkit_plugins.tokenizing.pattern import compile_pattern, matches_in, rule_for
 from reprkit_plugins.tokenizing.scanner import (
+    BLENDS,
     INSIDE,
-    NOT_ALONE,
     kinds_of,
     new_rule,
     room_for,
@@ -21,7 +20,7 @@ from reprkit_plugins.tokenizing.sentences import mark_sentences
 _RULES = {
     "unicode": unicode.RULE,
     "whitespace": new_rule(lambda character: INSIDE * (not character.isspace())),
-    "sklearn": new_rule(lambda character: (INSIDE | NOT_ALONE) * bool(re.match(r"\w", character))),
+    "sklearn": new_rule(lambda character: (INSIDE | BLENDS) * bool(re.match(r"\w", character))),
 }
 _BLOCK = 1 << 19  # bytes of text at a time, whose spans stay in the cache
 _PATTERN_BLOCK = 1 << 23  # more, so that fewer pieces are matched twice

@@ -11,10 +11,18 @@ import regex
 from icu4py.breakers import WordBreaker
 
 from reprkit import Strings, StringTable, Tokens, kernel
-from reprkit.arrays import Array, Bytes, Flags, Ids, Ints, offsets_of, take_runs
+from reprkit.arrays import Array, Bytes, Flags, Ids, Ints
 from reprkit.strings import read_character
-from reprkit_plugins.tokenizing.normal_form import MAY_MERGE, composes, normal_form, normal_forms
-from reprkit_plugins.tokenizing.scanner import ATTACHES, INSIDE, KEEPS_LINK, LINK, new_rule
+from reprkit_plugins.tokenizing.normal_form import MAY_MERGE, composes, normal_form
+from reprkit_plugins.tokenizing.scanner import (
+    ATTACHES,
+    BLENDS,
+    INSIDE,
+    KEEPS_APOSTROPHE,
+    NO_DIGIT,
+    NO_LETTER,
+    new_rule,
+)
 
 _OPENS, _CONTINUES = 1 << 11, 1 << 12  # may be the first, or a later, character of a plain word
 _AS_LETTER, _AS_DIGIT = 1 << 13, 1 << 14  # a link may stand between two characters of its own kind
@@ -22,6 +30,8 @@ _AS_LETTER, _AS_DIGIT = 1 << 13, 1 << 14  # a link may stand between two charact
 _STACKS, _MERGES = 1 << 15, 1 << 16
 _BARS = 2  # the flag that bars the next character from doing so lies this many bits higher
 _BARS_STACKING, _BARS_MERGING = _STACKS << _BARS, _MERGES << _BARS
+
+_BLOCK = 1 << 14  # bytes of pieces for each call of ICU
 
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{_EMOJI}]")
@@ -45,19 +55,23 @@ def _classify(character: str) -> int:
     normal = normal_form(character)
     flags = 0
     if not _LETTER.match(normal) or character in "ﾞﾟ":
-        flags |= (ATTACHES | KEEPS_LINK) * joins("-?")
+        flags |= (ATTACHES | KEEPS_APOSTROPHE) * joins("-?")
     if _FOR_ICU.match(normal):
-        return flags | INSIDE | KEEPS_LINK * (len(normal) > 1)
+        return flags | INSIDE | KEEPS_APOSTROPHE * (len(normal) > 1)
     if _SEPARATOR.match(normal) and not joins("a?", "ア?"):
-        kinds = _AS_LETTER * joins("a?a") | _AS_DIGIT * joins("1?1")
-        return flags | LINK * joins("a?a", "1?1", "א?א") | kinds * (normal == character)
+        letters, digits = joins("a?a"), joins("1?1")
+        if letters or digits or joins("א?א"):
+            flags |= BLENDS | NO_LETTER * (not letters) | NO_DIGIT * (letters and not digits)
+        return flags | (_AS_LETTER * letters | _AS_DIGIT * digits) * (normal == character)
     if normal == character and joins("a??1"):
         flags |= _CONTINUES | _MERGES * bool(MAY_MERGE.match(character))
         flags |= (_STACKS | _BARS_STACKING | _BARS_MERGING) * (unicodedata.combining(character) > 0)
         flags |= _BARS_MERGING * composes(character)
         if _LETTER.match(character):
-            flags |= _OPENS | _AS_LETTER * joins("?.a.?") | _AS_DIGIT * joins("?.1.?")
-    return flags | INSIDE | KEEPS_LINK * joins("?'")
+            letter, digit = joins("?.a.?"), joins("?.1.?")
+            flags |= _OPENS | _AS_LETTER * letter | (_AS_DIGIT | NO_LETTER) * digit
+            flags |= NO_DIGIT * (letter and not joins('?"?'))
+    return flags | INSIDE | KEEPS_APOSTROPHE * joins("?'")
 
 
 RULE = new_rule(_classify)
@@ -65,40 +79,51 @@ RULE = new_rule(_classify)
 
 def settle(pieces: Tokens, table: StringTable) -> Tokens:
     """Replace each of the scanner's pieces by the words in it. `table` holds the pieces."""
-    plain = _are_plain(pieces.types, RULE.values)
+    plain = _are_plain(pieces.types)
     if plain.all():
         return pieces
-    others = np.flatnonzero(~plain)
-    words = _words_of(pieces.types.take(others))
-    sizes = np.ones(len(plain), np.int64)
-    sizes[others] = words.lengths
-    bounds = offsets_of(sizes)
-    parts = np.repeat(np.arange(len(plain), dtype=np.int32), sizes)
-    parts[take_runs(bounds, others)[0]] = table.add(words.types)[words.ids]
+    lines = pieces.types.take(np.flatnonzero(~plain)).wrap(suffix="\n")
+    segments = table.add(Strings.concat([_cut(block) for block in lines.blocks(_BLOCK)]))
+    is_word = np.append(plain, _are_plain(table.strings[len(plain) :]))
+    doubtful = np.flatnonzero(~is_word & (np.bincount(segments, minlength=len(table)) > 0))
+    is_word[doubtful] = [bool(_WORD.search(segment)) for segment in table.strings.take(doubtful)]
+    parts = np.empty(len(plain) + len(segments), np.int32)
+    bounds = np.empty(len(plain) + 1, np.int64)
+    parts = parts[: _list_words(plain, segments, is_word, parts, bounds)]
     # Without the pieces that were replaced, a vocabulary can take the types as they are.
     numbers, used = np.full(len(table), -1, np.int32), np.empty(len(table), np.int32)
     count = _renumber(parts, numbers, used)
     return pieces.expand_types(table.strings.take(used[:count]), parts, bounds)
 
 
-def _words_of(pieces: Strings) -> Tokens:
-    """A document of words for each piece. One call serves all: ICU breaks around a line feed."""
+def _cut(lines: Strings) -> Strings:
+    """ICU's segments of pieces that each end in a line feed, which is a segment too."""
     # How ICU cuts at ー depends on whether it has met a Han word yet, so it always meets one first.
-    lines = Strings.concat([Strings.of(["你好"]), normal_forms(pieces)]).wrap(suffix="\n")
-    sizes = np.fromiter(map(len, _segments(lines.data.tobytes().decode())), np.int64)
-    segments = Strings(lines.data, lines.character_starts()[offsets_of(sizes)])
-    line_ends = np.flatnonzero(segments.data[segments.offsets[:-1]] == 0x0A) + 1
-    tokens = Tokens.from_strings(segments[line_ends[0] :], line_ends - line_ends[0])
-    keep = _are_plain(tokens.types, RULE.covering(tokens.types))
-    doubtful = np.flatnonzero(~keep)
-    keep[doubtful] = [bool(_WORD.search(segment)) for segment in tokens.types.take(doubtful)]
-    return tokens.keep_types(keep)
+    segments = list(_segments("你好\n" + normal_form(lines.data.tobytes().decode())))
+    return Strings.of(segments[segments.index("\n") + 1 :])
 
 
-def _are_plain(strings: Strings, flags: Array) -> Flags:
+def _are_plain(strings: Strings) -> Flags:
+    """A character that the rule has not met, as normalising may make, is not plain."""
     plain = np.empty(len(strings), np.bool_)
-    _find_plain(strings.data, strings.offsets, flags, plain)
+    _find_plain(strings.data, strings.offsets, RULE.values, plain)
     return plain
+
+
+@kernel
+def _list_words(plain: Flags, segments: Ids, is_word: Flags, parts: Ids, bounds: Ints) -> int:
+    """A plain piece is its own word. Any other has those of the next line of segments."""
+    size = at = bounds[0] = 0
+    for piece in range(len(plain)):
+        parts[size] = piece
+        size += plain[piece]
+        while not plain[piece] and segments[at] != segments[-1]:
+            parts[size] = segments[at]
+            size += is_word[segments[at]]
+            at += 1
+        at += not plain[piece]
+        bounds[piece + 1] = size
+    return size
 
 
 @kernel
@@ -123,7 +148,7 @@ def _find_plain(data: Bytes, offsets: Ints, flags: Array, plain: Flags) -> None:
             barred = (last >> _BARS) & (_STACKS | _MERGES)
             if kind & needed and kind & INSIDE and not kind & barred:
                 needed = np.int64(_CONTINUES)
-            elif kind & LINK and last & INSIDE:
+            elif kind & BLENDS and last & INSIDE:
                 needed = kind & last & (_AS_LETTER | _AS_DIGIT)
             else:
                 break

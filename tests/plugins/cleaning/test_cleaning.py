@@ -1,10 +1,14 @@
+import random
+import re
 import sys
+from html import unescape
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reprkit import ConfigError, Pipeline
+from reprkit_plugins.cleaning import html as markup
 
 
 def clean(step, *texts):
@@ -67,6 +71,40 @@ def test_strip_accents_in_other_scripts_on_request():
 )
 def test_strip_html(html, text):
     assert clean("strip_html", html) == [text]
+
+
+def test_stripping_tag_by_tag_equals_stripping_the_whole_text():
+    rng = random.Random(0)
+    parts = [
+        *"<<>>&;é \"'=/",
+        "a",
+        "p",
+        "br",
+        "<b>",
+        "</p>",
+        "<!--",
+        "-->",
+        "<sCript>",
+        "</script>",
+    ]
+    parts += ["<style ", "</style>", "<a x='>'>", "&amp;", "&am", "p;", "&#233;", "x" * 70]
+    texts = ["".join(rng.choices(parts, k=rng.randrange(14))) for _ in range(20_000)]
+    bare = [markup._MARKUP.sub(markup._spacing, text) for text in texts]
+    expected = [markup._ENTITY.sub(lambda entity: unescape(entity[0]), text) for text in bare]
+    assert clean("strip_html", *texts) == expected
+
+
+def test_replace_equals_python_for_any_pattern(random_pattern):
+    rng = random.Random(1)
+    texts = ["".join(rng.choices("aaAbbéÉ1. -\n。", k=rng.randrange(12))) for _ in range(100)]
+    texts += ["a" * 63 + "b" * 70, " " * 130 + "1", "é" * 100 + "."]
+    for _ in range(600):
+        flags = rng.choice(["", "", "(?i)", "(?a)", "(?s)", "(?m)"])
+        shape = rng.choice(["{}", "{}", "({})a?", "(?=({}))", r"(.)\1{}", "(?:{})b", r"\b{}\."])
+        pattern, by = flags + shape.format(random_pattern(rng)), rng.choice(["", r"<\g<0>\n"])
+        some = texts if len(pattern) < 25 else texts[:100]  # a long one may backtrack for ever
+        expected = [re.sub(pattern, by, text) for text in some]
+        assert clean({"replace": {"pattern": pattern, "by": by}}, *some) == expected, pattern
 
 
 def test_replace_on_texts_and_on_tokens():

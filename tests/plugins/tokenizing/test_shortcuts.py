@@ -3,14 +3,12 @@
 import random
 import re
 import unicodedata
+from itertools import pairwise, product
 
-import numpy as np
 import pytest
+from icu4py.breakers import WordBreaker
 
 from reprkit import Strings, Texts, Tokens
-from reprkit_plugins.tokenizing import unicode
-from reprkit_plugins.tokenizing.scanner import kinds_of, room_for, scan
-from reprkit_plugins.tokenizing.sentences import mark_sentences
 from reprkit_plugins.tokenizing.tokenize import Tokenize
 
 
@@ -35,15 +33,31 @@ def test_a_pattern_over_pieces_equals_findall(pattern):
     assert words_of(texts, pattern=pattern) == expected
 
 
-def test_the_quick_look_misses_no_end_of_a_sentence():
+SPACE, NEWLINE = r"[^\S\n\r\x85\u2028]", r"(?:\r\n|\r(?!\n)|[\n\x85\u2028])"
+SENTENCE_END = re.compile(rf"[。\u2029]|[.।]\s|{NEWLINE}{SPACE}*{NEWLINE}")
+
+
+def test_sentences_end_where_a_pattern_finds_an_end_between_two_words():
     rng = random.Random(0)
-    texts = Strings.of(["".join(rng.choices("aaя𐐀  .,\n\r。।\u2029\x85\u0301", k=50_000))])
-    kinds = kinds_of(texts, unicode.RULE)
-    spans = scan(texts, kinds, room_for([texts]))
-    quick, thorough = (Tokens.one_sentence_each(spans.offsets) for _ in range(2))
-    for seen, distances in (kinds, quick), (np.full_like(kinds, 0xFF), thorough):
-        mark_sentences(texts.data, seen, spans.starts, spans.ends, unicode.RULE.values, distances)
-    assert np.array_equal(quick, thorough)
+    text = "".join(rng.choices("aaя𐐀  .,\n\r。।\u2029\x85\u0301", k=50_000))
+    words = list(re.finditer(r"\w\w+", text))
+    expected = [bool(SENTENCE_END.search(text[a.end() : b.start()])) for a, b in pairwise(words)]
+    tokens = Tokenize(rule="sklearn").transform(Texts([text]))
+    assert (tokens.distances[1:] == Tokens.APART).tolist() == expected
+
+
+@pytest.mark.parametrize("letter", "aяक𐐀")
+def test_a_lone_letter_is_dropped_wherever_a_block_ends(letter):
+    texts = [" " * gap + f"{letter} {letter * 2} {letter}" for gap in range(130)]
+    assert words_of(texts, rule="sklearn") == [[letter * 2]] * len(texts)
+
+
+def test_links_join_what_icu_joins_wherever_a_block_ends():
+    kinds = ["a", "1", "א", "я", "𝟏", "e\u0301", "_"]
+    for word in map("".join, product(kinds, ".,:'\"’，·", kinds)):
+        segments = WordBreaker(unicodedata.normalize("NFC", word).replace("’", "'"), "en")
+        expected = [segment for segment in segments if any(map(str.isalnum, segment))]
+        assert words_of([" " * gap + word for gap in range(50, 66)]) == [expected] * 16, word
 
 
 def test_no_word_that_normalising_would_change_passes_as_plain():

@@ -140,22 +140,7 @@ def test_a_bad_pattern_is_refused(parameters):
         tokenize(["a"], **parameters)
 
 
-ATOMS = r"a b . - \x20 \w \W \s \S \d \b \B ^ $ \Z \n [^a] [a-c.] é (?=a) (?!\w) (?<![.b])"
-
-
-def random_pattern(rng, depth=1):
-    atoms = ATOMS.split()
-    parts = []
-    for _ in range(rng.randint(1, 3)):
-        part = rng.choice(atoms)
-        if depth and rng.random() < 0.3:
-            opening = rng.choice(["(?:", "(?:", "(?i:", "(?>", "(?=", "(?!"])
-            part = f"{opening}{random_pattern(rng, depth - 1)}|{random_pattern(rng, depth - 1)})"
-        parts.append(f"(?:{part}){rng.choice(['', '', '+', '*', '?', '+?', '{2}'])}")
-    return "".join(parts)
-
-
-def test_any_pattern_equals_python_and_keeps_its_sentences():
+def test_any_pattern_equals_python_and_keeps_its_sentences(random_pattern):
     rng = random.Random(2)
     texts = ["".join(rng.choices("aaAbbéÉ1. -\n。", k=rng.randrange(12))) for _ in range(100)]
     for _ in range(600):
