@@ -75,19 +75,9 @@ def test_strip_html(html, text):
 
 def test_stripping_tag_by_tag_equals_stripping_the_whole_text():
     rng = random.Random(0)
-    parts = [
-        *"<<>>&;é \"'=/",
-        "a",
-        "p",
-        "br",
-        "<b>",
-        "</p>",
-        "<!--",
-        "-->",
-        "<sCript>",
-        "</script>",
-    ]
-    parts += ["<style ", "</style>", "<a x='>'>", "&amp;", "&am", "p;", "&#233;", "x" * 70]
+    parts = [*"<<>>&;é \"'=/", "a", "p", "br", "<b>", "</p>", "<a x='>'>", "x" * 70]
+    parts += ["<!--", "-->", "<sCript>", "</script>", "<style ", "</style>"]
+    parts += ["&amp;", "&am", "p;", "&#233;"]
     texts = ["".join(rng.choices(parts, k=rng.randrange(14))) for _ in range(20_000)]
     bare = [markup._MARKUP.sub(markup._spacing, text) for text in texts]
     expected = [markup._ENTITY.sub(lambda entity: unescape(entity[0]), text) for text in bare]
