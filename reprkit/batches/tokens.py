@@ -20,7 +20,7 @@ from reprkit.arrays import (
     take_runs,
 )
 from reprkit.batches.batch import Batch
-from reprkit.compiled import kernel
+from reprkit.compiled import gather, kernel
 from reprkit.errors import InputError
 from reprkit.memory import require_memory
 from reprkit.strings import Strings, StringTable
@@ -83,7 +83,7 @@ class Tokens(Batch[list[str]]):
         if len(mapped) != len(self.types):
             raise ValueError(f"{len(self.types)} types were mapped to {len(mapped)} strings")
         table = StringTable()
-        ids = table.add(mapped).take(self.ids)
+        ids = gather(table.add(mapped), self.ids)
         tokens = type(self)(table.strings, ids, self.offsets, self.distances)
         filled = lengths_of(tokens.types.offsets) > 0
         return tokens if filled.all() else tokens.keep_types(filled)
@@ -126,7 +126,7 @@ class Tokens(Batch[list[str]]):
         if len(batches) == 1:
             return batches[0]
         table = StringTable()
-        ids = np.concatenate([table.add(batch.types).take(batch.ids) for batch in batches])
+        ids = np.concatenate([gather(table.add(batch.types), batch.ids) for batch in batches])
         offsets = concat_offsets([batch.offsets for batch in batches])
         distances = np.concatenate([batch.distances for batch in batches])
         return cls(table.strings, ids, offsets, distances)

@@ -1,5 +1,6 @@
 """Compiled loops: the `kernel` decorator, and the machine operations that kernels may call."""
 
+from reprkit.compiled.gathering import gather
 from reprkit.compiled.kernel import intrinsic, kernel
 from reprkit.compiled.lanes import LANES, bytes_with, copy_lanes, equal_lanes, hash_lanes
 from reprkit.compiled.machine import count_bits, lowest_bit, prefetch, store_word
@@ -10,6 +11,7 @@ __all__ = [
     "copy_lanes",
     "count_bits",
     "equal_lanes",
+    "gather",
     "hash_lanes",
     "intrinsic",
     "kernel",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reprkit.arrays import Ints, offsets_of
+from reprkit.arrays import offsets_of
 from reprkit.batches import Batch, Texts
 from reprkit.corpus import Corpus, CorpusStream
 from reprkit.running.documents import (
@@ -74,9 +74,7 @@ def cut_unread(
 
 
 def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iterator[Any]:
-    count = len(documents)
-    bounds = _bounds(_ends(documents), size, threads) if count > 1 else [0, count]
-    for start, stop in pairwise(bounds):
+    for start, stop in pairwise(_bounds(_lengths(documents), size, threads)):
         if isinstance(documents, Batch):
             yield documents.part(start, stop)
         else:
@@ -85,26 +83,27 @@ def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iter
             yield part
 
 
-def _ends(documents: Any) -> Ints:
-    """Where each document would start in one long text."""
+def _lengths(documents: Any) -> list[int]:
     if isinstance(documents, Batch):
-        return offsets_of(documents.lengths)
+        return list(documents.lengths.tolist())
     try:  # making a tuple fetches the documents from memory together, and `len` one by one
-        return offsets_of(np.fromiter(map(len, tuple(documents)), np.int64, len(documents)))
+        return list(map(len, tuple(documents)))
     except TypeError:
         raise first_fault(documents, 0, documents[0]) from None
 
 
-def _bounds(ends: Ints, size: int | None, threads: int | None) -> list[int]:
+def _bounds(lengths: list[int], size: int | None, threads: int | None) -> list[int]:
     """Rows that cut the documents evenly, into the same number of shards for each thread."""
-    total = int(ends[-1])
+    total = sum(lengths)
     count = math.ceil(total / (size or LARGEST_SHARD))
     if total > 2 * SMALLEST_SHARD:
         threads = thread_count(threads)
         even = math.ceil(count / threads) * threads
         count = max(count, min(even, total // SMALLEST_SHARD))
-    cuts = np.searchsorted(ends, np.arange(1, count) * (total / max(count, 1)))
-    return sorted({0, *cuts.tolist(), len(ends) - 1})
+    if count <= 1:
+        return [0, len(lengths)]
+    cuts = np.searchsorted(offsets_of(lengths), np.arange(1, count) * (total / count))
+    return sorted({0, *cuts.tolist(), len(lengths)})
 
 
 def _cut_stream(documents: Iterator[Any], size: int) -> Iterator[Batch[Any]]:

@@ -10,6 +10,7 @@ import numpy as np
 _MUTABLE = (list, dict, set, np.ndarray)
 
 
+@functools.cache
 def is_state(name: str) -> bool:
     """Whether the name alone marks an attribute as state, as `terms_` does."""
     return name.endswith("_") and not name.startswith("_")

@@ -263,8 +263,10 @@ class Step:
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached properties stay behind: they may not pickle, and a copy may learn anew.
-        cached = cached_names(cast(type, type(self)))
-        return {name: value for name, value in vars(self).items() if name not in cached}
+        state = vars(self).copy()
+        for name in cached_names(cast(type, type(self))):
+            state.pop(name, None)
+        return state
 
     def __copy__(self) -> Self:
         # Not by way of pickling, which for a step from a local file reads that file again.

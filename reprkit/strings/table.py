@@ -58,6 +58,10 @@ class StringTable:
         offsets = self._offsets[: self._size + 1]
         return Strings(self._data[: offsets[-1]], offsets)
 
+    def reserve(self, count: int) -> None:
+        """Make room for so many strings at once, which spares growing step by step."""
+        self._grow(count)
+
     def add(self, strings: Strings) -> Ids:
         """The id of each string. New ones are added."""
         return self.add_spans(strings.data, strings.offsets[:-1], strings.offsets[1:])

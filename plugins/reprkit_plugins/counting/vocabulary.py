@@ -21,6 +21,7 @@ from reprkit import (
     read_text,
 )
 from reprkit.arrays import Ids, Ints
+from reprkit.compiled import gather
 from reprkit.strings import sort_order
 from reprkit_plugins.counting.limits import Limits
 from reprkit_plugins.counting.sketch import Sieve, Sketch
@@ -146,7 +147,7 @@ class Vocabulary(Step):
     def look_up(self, tokens: Tokens) -> Ids:
         """The id of each of the tokens' types, or -1 for an unknown one."""
         table, ids = self._index
-        return ids.take(table.find(tokens.types))
+        return gather(ids, table.find(tokens.types))
 
     @cached_property
     def _index(self) -> tuple[StringTable, Ids]:
@@ -183,10 +184,10 @@ class Vocabulary(Step):
         if shared:
             tally.table.shrink()  # the shards' types have their ids already
         if self.order != "first_seen":
-            kept = kept[sort_order(terms.take(kept))]
+            kept = gather(kept, sort_order(terms.take(kept)))
         if self.order == "frequency":
             kept = kept[np.argsort(-counts[kept], kind="stable")]
-        self.counts_ = counts[kept]
+        self.counts_ = counts.take(kept)
         vars(self).pop("_spellings", None)
         if shared:
             ids = np.full(len(terms) + 1, -1, np.int32)

@@ -4,6 +4,7 @@ The scanner cuts where ICU always would. A piece of plain letters and digits, li
 3.14, is one word as it stands. Every other distinct piece is handed to ICU once.
 """
 
+import math
 import unicodedata
 
 import numpy as np
@@ -30,11 +31,11 @@ _AS_LETTER, _AS_DIGIT = 1 << 13, 1 << 14  # a link may stand between two charact
 _STACKS, _MERGES = 1 << 15, 1 << 16
 _BARS = 2  # the flag that bars the next character from doing so lies this many bits higher
 _BARS_STACKING, _BARS_MERGING = _STACKS << _BARS, _MERGES << _BARS
-
-_BLOCK = 1 << 14  # bytes of pieces for each call of ICU
+_WORDY, _SIGN = 1 << 19, 1 << 20  # makes a segment a word: always, or if drawn as an emoji
+_LINES = 512  # pieces for each call of ICU
 
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
-_WORD = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{_EMOJI}]")
+_WORD = regex.compile(rf"[\p{{L}}\p{{N}}{_EMOJI}]")
 # ICU cuts these scripts with a dictionary.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}\u30fc\uff70\uff9e\uff9f"
 _FOR_ICU = regex.compile(rf"[{_UNSPACED}{_EMOJI}]|..", regex.DOTALL)
@@ -53,7 +54,7 @@ def _classify(character: str) -> int:
         return any(len(list(_segments(context.replace("?", normal)))) == 1 for context in contexts)
 
     normal = normal_form(character)
-    flags = 0
+    flags = _SIGN if character in "©®™" else _WORDY * bool(_WORD.match(character))
     if not _LETTER.match(normal) or character in "ﾞﾟ":
         flags |= (ATTACHES | KEEPS_APOSTROPHE) * joins("-?")
     if _FOR_ICU.match(normal):
@@ -79,51 +80,61 @@ RULE = new_rule(_classify)
 
 def settle(pieces: Tokens, table: StringTable) -> Tokens:
     """Replace each of the scanner's pieces by the words in it. `table` holds the pieces."""
-    plain = _are_plain(pieces.types)
+    plain = np.empty(len(table), np.bool_)
+    _find_plain(pieces.types.data, pieces.types.offsets, RULE.values, plain)
     if plain.all():
         return pieces
-    lines = pieces.types.take(np.flatnonzero(~plain)).wrap(suffix="\n")
-    segments = table.add(Strings.concat([_cut(block) for block in lines.blocks(_BLOCK)]))
-    is_word = np.append(plain, _are_plain(table.strings[len(plain) :]))
-    doubtful = np.flatnonzero(~is_word & (np.bincount(segments, minlength=len(table)) > 0))
-    is_word[doubtful] = [bool(_WORD.search(segment)) for segment in table.strings.take(doubtful)]
+    segments = _segments_of(pieces.types, (~plain).nonzero()[0])
     parts = np.empty(len(plain) + len(segments), np.int32)
     bounds = np.empty(len(plain) + 1, np.int64)
-    parts = parts[: _list_words(plain, segments, is_word, parts, bounds)]
+    source = segments.data, segments.offsets, table.add(segments), RULE.covering(segments)
+    parts = parts[: _list_words(plain, *source, parts, bounds)]
     # Without the pieces that were replaced, a vocabulary can take the types as they are.
     numbers, used = np.full(len(table), -1, np.int32), np.empty(len(table), np.int32)
     count = _renumber(parts, numbers, used)
     return pieces.expand_types(table.strings.take(used[:count]), parts, bounds)
 
 
-def _cut(lines: Strings) -> Strings:
-    """ICU's segments of pieces that each end in a line feed, which is a segment too."""
+def _segments_of(pieces: Strings, chosen: Ints) -> Strings:
+    """ICU's segments of the chosen pieces, with a line feed after those of each."""
+    rows = np.full((math.ceil(len(chosen) / _LINES), _LINES), -1, np.int32)
+    rows.ravel()[: len(chosen)] = chosen
+    return Strings.concat([_cut(lines) for lines in pieces.join(rows, "\n")])
+
+
+def _cut(lines: str) -> Strings:
     # How ICU cuts at ー depends on whether it has met a Han word yet, so it always meets one first.
-    segments = list(_segments("你好\n" + normal_form(lines.data.tobytes().decode())))
+    segments = list(_segments(f"你好\n{normal_form(lines)}\n"))
     return Strings.of(segments[segments.index("\n") + 1 :])
 
 
-def _are_plain(strings: Strings) -> Flags:
-    """A character that the rule has not met, as normalising may make, is not plain."""
-    plain = np.empty(len(strings), np.bool_)
-    _find_plain(strings.data, strings.offsets, RULE.values, plain)
-    return plain
-
-
 @kernel
-def _list_words(plain: Flags, segments: Ids, is_word: Flags, parts: Ids, bounds: Ints) -> int:
+def _list_words(
+    plain: Flags, data: Bytes, offsets: Ints, ids: Ids, flags: Array, parts: Ids, bounds: Ints
+) -> int:
     """A plain piece is its own word. Any other has those of the next line of segments."""
-    size = at = bounds[0] = 0
+    size = segment = bounds[0] = 0
     for piece in range(len(plain)):
         parts[size] = piece
         size += plain[piece]
-        while not plain[piece] and segments[at] != segments[-1]:
-            parts[size] = segments[at]
-            size += is_word[segments[at]]
-            at += 1
-        at += not plain[piece]
+        while not plain[piece] and ids[segment] != ids[-1]:
+            parts[size] = ids[segment]
+            size += _is_word(data, offsets[segment], offsets[segment + 1], flags)
+            segment += 1
+        segment += not plain[piece]
         bounds[piece + 1] = size
     return size
+
+
+@kernel(forceinline=True)
+def _is_word(data: Bytes, at: int, end: int, flags: Array) -> bool:
+    after_sign = False
+    while at < end:
+        code, size = read_character(data, at)
+        if flags[np.uint64(code)] & _WORDY or (after_sign and code == 0xFE0F):
+            return True
+        at, after_sign = at + size, flags[np.uint64(code)] & _SIGN != 0
+    return False
 
 
 @kernel
