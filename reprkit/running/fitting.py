@@ -19,7 +19,7 @@ def fit_step(original: Step, shards: Shards) -> tuple[Step, Shards]:
     step = original.unfitted()
     step.fit_with(step.prepare)
     if step.learns:
-        shards = _learn(step, shards).last_pass()
+        shards = _learn(step, shards if shards.on_disk else shards.map(step.slimmed)).last_pass()
     return step, shards.map(step.apply)
 
 

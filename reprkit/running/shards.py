@@ -29,6 +29,16 @@ class Shard(NamedTuple):
         return cls(type(batches[0]).concat(batches), labels, ids)
 
 
+@dataclass
+class _Drain:
+    """Lets go of each kept shard as it is read."""
+
+    kept: deque[Shard]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self.kept.popleft() for _ in range(len(self.kept)))
+
+
 @dataclass(frozen=True)
 class Shards:
     """One or more shards, in corpus order. These few operations are all that fitting needs."""
@@ -41,7 +51,7 @@ class Shards:
     """Whether shards wait for the next pass in a temporary file, as a stream's must."""
     watch: Watcher | None = None
     frugal: bool = False
-    """Whether to spend time on giving memory back after each shard."""
+    """Whether to spend time on giving memory back."""
 
     def map(self, function: Callable[[Batch[Any]], Batch[Any]]) -> Self:
         """These shards with `function` applied to each batch."""
@@ -94,7 +104,7 @@ class Shards:
         kept = self.source
         if not isinstance(kept, deque):
             return self
-        return self._with((kept.popleft() for _ in range(len(kept))), self.finish)
+        return self._with(_Drain(kept), self.finish)
 
     def each(self, function: Callable[[int, Iterator[Shard]], Any]) -> list[Any]:
         """What `function` makes of each numbered share of the shards. One machine has one share."""
@@ -107,10 +117,15 @@ class Shards:
             yield shard
 
     def _through(self, work: Callable[[Any], Any]) -> Iterator[Any]:
+        # Unless kept shards are let go, a pass frees only scratch, which the next shard takes again.
+        freeing = isinstance(self.source, _Drain)
+        number = 0
         for number, result in enumerate(in_threads(work, self.source, self.threads)):
             yield result
-            if self.frugal and number:  # a single shard frees too little
+            if self.frugal and freeing and number:
                 release_memory()
+        if self.frugal and number:  # a single shard frees too little
+            release_memory()
 
     def _with(self, source: Iterable[Any], finish: Callable[[Any], Shard]) -> Self:
         return type(self)(source, finish, self.threads, self.on_disk, self.watch, self.frugal)

@@ -117,6 +117,11 @@ class Step:
         """If the step chooses the features, a copy that keeps them all. For `partial_fit`."""
         return None
 
+    def slimmed(self, batch: Any, /) -> Batch[Any]:
+        """The batch without what this step never reads, to wait in memory while it learns."""
+        whole: Batch[Any] = batch
+        return whole
+
     def shard_limit(self) -> int | None:
         """The most characters in a shard, if the usual size would take too much memory."""
         return None
