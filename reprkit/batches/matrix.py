@@ -29,7 +29,7 @@ from reprkit.memory import release_memory
 from reprkit.strings import Strings, StringTable
 from reprkit.threads import in_threads
 
-_LARGE = 5_000_000  # values
+_SMALL, _LARGE = 500_000, 5_000_000  # values
 
 
 @dataclass(eq=False, repr=False)
@@ -197,7 +197,7 @@ class Matrix(Batch[Array]):
                     release_memory()  # or the result would come on top of what its parts took
                 yield start, batches.pop(0)
 
-        list(in_threads(place, jobs()))
+        list(in_threads(place, jobs(), None if len(data) > _SMALL else 1))
         return cls(data, indices, offsets, names, lengths, unknown)
 
     def fault(self) -> str | None:
