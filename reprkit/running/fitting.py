@@ -1,6 +1,7 @@
 """Fits a chain: one pass over the shards for each step that learns."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from reprkit.batches import Matrix, Texts
@@ -19,7 +20,9 @@ def fit_step(original: Step, shards: Shards) -> tuple[Step, Shards]:
     step = original.unfitted()
     step.fit_with(step.prepare)
     if step.learns:
-        shards = _learn(step, shards if shards.on_disk else shards.map(step.slimmed)).last_pass()
+        if not shards.on_disk:
+            shards = shards.map(partial(step.call, step.slimmed))
+        shards = _learn(step, shards).last_pass()
     return step, shards.map(step.apply)
 
 

@@ -117,7 +117,7 @@ class Shards:
             yield shard
 
     def _through(self, work: Callable[[Any], Any]) -> Iterator[Any]:
-        # Unless kept shards are let go, a pass frees only scratch, which the next shard takes again.
+        # Unless kept shards are let go, a pass frees only scratch, which is soon taken again.
         freeing = isinstance(self.source, _Drain)
         number = 0
         for number, result in enumerate(in_threads(work, self.source, self.threads)):

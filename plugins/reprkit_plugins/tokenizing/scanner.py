@@ -14,7 +14,8 @@ from reprkit.strings import LEAD, CharacterTable, previous_start, read_character
 # The low eight are written beside each byte of the text, as its kind.
 INSIDE = 1  # belongs to a run
 BLENDS = 2  # counts as both its neighbours do: the link in can't and 3.14, or a lone letter
-NO_LETTER, NO_DIGIT = 4, 8  # a link does not blend if it and its neighbours have both
+# Is no letter, or links none; and the same for digits. A link with both in reach does not blend.
+NO_LETTER, NO_DIGIT = 4, 8
 ATTACHES = 16  # takes in the character before it, as a combining mark does
 KEEPS_APOSTROPHE = 32  # takes in one after it, as a Hebrew letter does
 SPACE = 64
@@ -104,15 +105,11 @@ def _scan(data: Bytes, kinds: Bytes, bounds: Ints, starts: Ints, ends: Ints, off
         for block in range(bounds[row], last + 1, _STRIDE):
             inside = bytes_with(kinds, block, last, INSIDE)
             edges = inside ^ (inside << _ONE | was_inside)
-            blended = blended >> stride | _blended(data, kinds, block, last, edges, own)
+            blended = (blended >> stride) | _blended(data, kinds, block, last, edges, own)
             edges &= own & ~blended
             opening, closing = edges & inside, edges & ~inside
-            # Generous, as `_widen` looks again: these are the bits of ' and of the start of ’.
-            keeps = bytes_with(kinds, block, last, KEEPS_APOSTROPHE) << _ONE | _ONE
-            quotes = bytes_with(data, block, last, 0x27) | bytes_with(data, block, last, 0xE2)
-            unusual |= closing & keeps & quotes & bytes_with(kinds, block, last, BLENDS)
-            unusual |= opening & bytes_with(kinds, block, last, ATTACHES)
-            was_inside = inside >> stride - _ONE & _ONE
+            unusual |= _may_widen(data, kinds, block, last, opening, closing)
+            was_inside = (inside >> (stride - _ONE)) & _ONE
             opened = _note(opening, block, starts, opened)
             closed = _note(closing, block, ends, closed)
         offsets[row + 1] = closed
@@ -131,7 +128,8 @@ def _blended(data: Bytes, kinds: Bytes, block: int, last: int, edges: Any, own: 
         before_edge |= (before_edge & trailing) >> _ONE
     clash = _near(kinds, block, last, NO_LETTER) & _near(kinds, block, last, NO_DIGIT)
     firsts = edges & own & before_edge & ~clash & bytes_with(kinds, block, last, BLENDS)
-    return firsts | (firsts << _ONE) + trailing & ~trailing  # the carry runs to the next character
+    seconds = ((firsts << _ONE) + trailing) & ~trailing  # the carry runs to the next character
+    return firsts | seconds
 
 
 @kernel(forceinline=True)
@@ -152,6 +150,15 @@ def _note(bits: Any, block: int, places: Ints, count: int) -> int:
         noted += 8
         if not bits:
             return count
+
+
+@kernel(forceinline=True)
+def _may_widen(data: Bytes, kinds: Bytes, block: int, last: int, opening: Any, closing: Any) -> Any:
+    """The edges that `_widen` may move, and a few more."""
+    quotes = bytes_with(data, block, last, 0x27) | bytes_with(data, block, last, 0xE2)  # ' and ’
+    quotes &= bytes_with(kinds, block, last, BLENDS)
+    kept = bytes_with(kinds, block, last, KEEPS_APOSTROPHE) << _ONE | _ONE
+    return (closing & quotes & kept) | (opening & bytes_with(kinds, block, last, ATTACHES))
 
 
 @kernel
