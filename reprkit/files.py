@@ -11,6 +11,16 @@ from typing import BinaryIO
 from reprkit.errors import InputError, ReprkitError
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A path as a shell reads it, with `~` for the home folder."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (`Path` raises on a name such as ~old.csv)
+
+
+def seen_from(folder: Path, path: Path) -> str:
+    """A path as a file in `folder` has to write it."""
+    return str(path) if path.is_absolute() else os.path.relpath(path.resolve(), folder.resolve())
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
@@ -23,7 +33,7 @@ def read_text(path: Path) -> str:
 
 def require_file(path: str | os.PathLike[str]) -> None:
     """Raise an error if a folder or a device is where a file is to be written."""
-    real = os.path.realpath(path)
+    real = os.path.realpath(expanded(path))
     if os.path.exists(real) and not os.path.isfile(real):  # noqa: PTH110, PTH113 (Path may raise)
         raise ReprkitError(f"{path} is not a regular file. Name a file to write.")
 
@@ -37,7 +47,7 @@ def partial_path(target: Path) -> Path:
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only once it is complete and on disk."""
     require_file(path)
-    target = Path(path).resolve()  # through a link, as a plain write would go
+    target = expanded(path).resolve()  # through a link, as a plain write would go
     partial = partial_path(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

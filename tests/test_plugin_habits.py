@@ -1,14 +1,24 @@
 """Steps written in the ways that Python programmers are used to."""
 
 import re
+import threading
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
 
 import pytest
+from sklearn.base import clone
+from sklearn.preprocessing import StandardScaler
 
 import reprkit
 from reprkit import ANOTHER_PASS, Matrix, Step, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
+
+
+@pytest.fixture(autouse=True)
+def own_registry(monkeypatch):
+    monkeypatch.setattr("reprkit.discovery.catalogs._registry", None)
 
 
 def pipeline(step, **options):
@@ -99,3 +109,103 @@ def test_names_must_not_depend_on_the_batch():
 
     with pytest.raises(PluginError, match="'habit' gave different feature names"):
         pipeline(Bag, shard_size=4).fit_transform(["aa bb", "cc dd", "ee ff"])
+
+
+class Scales(Step):
+    def learn(self, texts):
+        self.scaler.partial_fit(texts.lengths[:, None])
+
+    def transform(self, texts: Texts) -> Matrix:
+        return Matrix.of(self.scaler.transform(texts.lengths[:, None]), ["length"])
+
+
+class MadeAtFirst(Scales):
+    def __post_init__(self):
+        self.scaler = StandardScaler()
+
+
+class MadeWithTheClass(Scales):
+    scaler = StandardScaler()
+
+
+class MadeWhenAsked(Scales):
+    @cached_property
+    def scaler(self):
+        return StandardScaler()
+
+
+@pytest.mark.parametrize("step", [MadeAtFirst, MadeWithTheClass, MadeWhenAsked])
+def test_an_object_fitted_in_place_belongs_to_one_fit(step, tmp_path):
+    pipe = pipeline(step).fit(["a", "bbb"])
+    for other in clone(pipe), reprkit.Pipeline({"steps": pipe.steps}):
+        assert other.fit_transform(["c" * 10, "d" * 20]).tolist() == [[-1], [1]]
+    assert pipe.transform(["a"]).tolist() == [[-1]]
+    with pytest.raises(ModelError, match=r"StandardScaler, in 'scaler'|outside its state"):
+        pipe.save(tmp_path / "m")
+    assert pipe.fit_transform(["ee", "ffff"]).tolist() == [[-1], [1]]
+
+
+def test_helpers_that_learn_nothing_are_no_state(tmp_path):
+    class Helped(Step):
+        calls: ClassVar[list] = []
+
+        def __post_init__(self):
+            self.lock, self.scaler = threading.Lock(), StandardScaler(with_mean=False)
+
+        def tally(self, texts):
+            return len(texts)
+
+        def learn(self, total):
+            self.calls.append(total)
+            self.total_ = total
+
+        def transform(self, texts: Texts) -> Texts:
+            with self.lock:
+                return texts.map(lambda _: f"{self.total_}{self.scaler.with_mean}")
+
+    for pipe in pipeline(Helped).fit(["a"]), pipeline(Helped).partial_fit(["a"]):
+        assert reloaded(pipe, tmp_path).transform(["q"]) == ["1False"]
+    assert Helped.calls == [1, 1]
+
+
+def test_a_step_without_tallies_may_ask_for_another_pass():
+    class Thrice(Step):
+        passes_ = 0
+
+        def learn(self, texts):
+            self.passes_ += 1
+            return ANOTHER_PASS if self.passes_ < 3 else None
+
+        def transform(self, texts: Texts) -> Texts:
+            return texts.map(lambda _: str(self.passes_))
+
+    assert pipeline(Thrice).fit_transform(["a"]) == ["3"]
+
+
+def test_a_step_that_now_fails_is_named_on_loading(tmp_path):
+    class Length(Step):
+        def transform(self, texts: Texts) -> Matrix:
+            return Matrix.of(texts.lengths[:, None], ["length"])
+
+    pipeline(Length).save(tmp_path / "m")
+    Length.transform = lambda self, texts: 1 / 0
+    with pytest.raises(ModelError, match="'habit' behaves differently"):
+        reprkit.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ({"__annotations__": {"state": int}}, "cannot have a field 'state'"),
+        ({"__annotations__": {"size": "Missing"}}, "Import it at the top"),
+        ({"__slots__": ("size",)}, "cannot have slots"),
+        ({"__init__": lambda self, **_: None}, "must call super"),
+        ({"tally": lambda self, texts: 1}, "needs learn"),
+    ],
+)
+def test_a_class_that_cannot_work_is_refused(body, advice):
+    def transform(self, texts: Texts) -> Texts:
+        return texts
+
+    with pytest.raises(reprkit.ReprkitError, match=advice):
+        pipeline(type("Odd", (Step,), body | {"transform": transform}))

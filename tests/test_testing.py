@@ -1,6 +1,7 @@
 import itertools
 import threading
 from collections import Counter
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -86,7 +87,7 @@ class LearnsInTransform(Sound):
 
 
 class Unseeded(Sound):
-    fits = itertools.count()
+    fits: ClassVar = itertools.count()
 
     def learn(self, counts):
         self.counts_ = counts + Counter(the=next(self.fits))

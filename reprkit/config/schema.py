@@ -1,6 +1,7 @@
 """A JSON Schema of configs, from the installed steps, for editors to complete and check."""
 
 import inspect
+import json
 import math
 import types
 import typing
@@ -81,6 +82,10 @@ def _step(step: type[Step]) -> dict[str, Any]:
 
 def _parameter(parameter: Parameter) -> dict[str, Any]:
     default = {} if parameter.required else {"default": parameter.write(parameter.default)}
+    try:
+        json.dumps(default, allow_nan=False)
+    except (TypeError, ValueError):  # such as infinity
+        default = {}
     return {"description": parameter.help, **default, **_or_variable(parameter.annotation)}
 
 
@@ -100,7 +105,7 @@ def _value(annotation: Any) -> dict[str, Any]:
         return {"anyOf": [_value(option) for option in arguments]}
     if origin is Literal:
         return {"enum": list(arguments)}
-    if origin is tuple and ... not in arguments:
+    if origin is tuple and arguments and ... not in arguments:
         sizes = dict.fromkeys(["minItems", "maxItems"], len(arguments))
         return {"type": "array", "items": [_or_variable(item) for item in arguments], **sizes}
     if (origin or annotation) in (list, tuple, set, frozenset):

@@ -1,6 +1,5 @@
 """Writes and reads the zip file. docs/models.md describes the format."""
 
-import copy
 import functools
 import io
 import json
@@ -16,7 +15,7 @@ from reprkit.arrays import Array
 from reprkit.config import build_chain
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, ModelError, ReprkitError
-from reprkit.files import atomic_write
+from reprkit.files import atomic_write, expanded
 from reprkit.memory import require_memory
 from reprkit.models import probe
 from reprkit.models.state import pack, unpack, unsaveable
@@ -42,8 +41,8 @@ def save(path: str | os.PathLike[str], name: str, steps: Sequence[Step]) -> None
         "config": {"steps": [step.to_config() for step in steps]},
         "plugins": {step.name: _origin(step) for step in walk(steps)},
         "libraries": _library_versions(),
-        "probe": probe.record(steps),
-        "state": [_packed_state(step, steps, store) for step in walk(steps)],
+        "probe": (marks := probe.record(steps)),
+        "state": [_packed_state(step, steps, marks, store) for step in walk(steps)],
     }
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo("manifest.json"), json.dumps(manifest, indent=1))
@@ -55,7 +54,7 @@ def save(path: str | os.PathLike[str], name: str, steps: Sequence[Step]) -> None
 def load(path: str | os.PathLike[str], check: bool) -> tuple[str, list[Step]]:
     """A model's name and its fitted steps."""
     try:
-        file = open(path, "rb")  # noqa: PTH123, SIM115
+        file = expanded(path).open("rb")
     except OSError as error:
         raise ModelError(f"{path} cannot be read: {error.strerror}.") from None
     try:
@@ -129,31 +128,35 @@ def _check_parameters(step: Step) -> None:
             ) from None
 
 
-def _packed_state(step: Step, steps: Sequence[Step], store: Any) -> Any:
-    state = step.state
-    for name, held in unsaveable(state).items():
-        if name.endswith("_") or _is_used(name, step, steps):
-            raise ModelError(
-                f"Step '{step.name}' cannot be saved: its state holds {held}, in '{name}'. "
-                "State must be arrays, Strings, or plain values such as lists and dicts. "
-                "Build anything else from those in a functools.cached_property."
-            )
-        del state[name]
+def _packed_state(step: Step, steps: Sequence[Step], marks: dict[str, Any], store: Any) -> Any:
+    """What cannot be packed is left out if encoding does without it, as it only served to learn."""
+    held = unsaveable(step.state)
+    state = {name: value for name, value in step.state.items() if name not in held}
+    doubtful = held or (step.learns and not registry().steps.origin(step.name).is_built_in)
+    vital = any(name.endswith("_") or marks["steps"][-1] == probe.NO_OUTPUT for name in held)
+    if vital or (doubtful and probe.first_change(_reloaded(steps, step, state), marks)):
+        causes = [f"its state holds {kind}, in '{name}'" for name, kind in held.items()]
+        raise ModelError(
+            f"Step '{step.name}' cannot be saved: "
+            f"{', and '.join(causes) or 'it keeps what it learns outside its state'}. "
+            "State must be arrays, Strings, or plain values such as lists and dicts. "
+            "Build anything else from those in a functools.cached_property."
+        )
     return pack(state, store)
 
 
-def _is_used(name: str, step: Step, steps: Sequence[Step]) -> bool:
-    """Whether encoding needs an attribute, as against one that only served between passes."""
-    without = copy.copy(step)
-    vars(without)[name] = object()
+def _reloaded(steps: Sequence[Step], step: Step, state: dict[str, Any]) -> list[Step]:
+    """The chain, in which one step has nothing but its parameters and this state."""
 
-    def swapped(original: Step) -> Step:
-        if not isinstance(original, Union):
-            return without if original is step else original
-        return Union({key: list(map(swapped, chain)) for key, chain in original.branches.items()})
+    def swapped(one: Step) -> Step:
+        if isinstance(one, Union):
+            return Union({key: _reloaded(part, step, state) for key, part in one.branches.items()})
+        if one is step:
+            one = step.unfitted()
+            one.restore(state)
+        return one
 
-    marks = probe.record(list(map(swapped, steps)))
-    return marks != probe.record(steps) or marks["steps"][-1] == probe.NO_OUTPUT
+    return list(map(swapped, steps))
 
 
 @functools.cache

@@ -33,14 +33,22 @@ def record(steps: Sequence[Step]) -> dict[str, Any]:
 
 def verify(steps: Sequence[Step], probe: dict[str, Any], path: object) -> None:
     """Raise an error that names the first step whose output has changed."""
+    if step := first_change(steps, probe):
+        raise ModelError(
+            f"{path}: step '{step.name}' behaves differently from when this model was saved, "
+            "so its plugin or a library under it has changed. Fit the model again, install the "
+            "versions in its manifest, or accept the change with check=False (--no-check)."
+        )
+
+
+def first_change(steps: Sequence[Step], probe: dict[str, Any]) -> Step | None:
+    """The first step that does not do what was recorded."""
     now = _fingerprints(steps, _with_learned_terms(probe["texts"], steps))
-    for (step, (words, numbers)), (old_words, old_numbers) in zip(now, probe["steps"], strict=True):
-        if words != old_words or not np.allclose(numbers, old_numbers, rtol=1e-3, atol=1e-4):
-            raise ModelError(
-                f"{path}: step '{step.name}' behaves differently from when this model was saved, "
-                "so its plugin or a library under it has changed. Fit the model again, install the "
-                "versions in its manifest, or accept the change with check=False (--no-check)."
-            )
+    for (step, (words, sums)), (old_words, old_sums) in zip(now, probe["steps"], strict=True):
+        alike = len(sums) == len(old_sums) and np.allclose(sums, old_sums, rtol=1e-3, atol=1e-4)
+        if words != old_words or not alike:
+            return step
+    return None
 
 
 def _with_learned_terms(texts: list[str], steps: Sequence[Step]) -> Texts:

@@ -99,7 +99,8 @@ def _learn(step: Step, shards: Shards) -> Shards:
         if step.needs_labels and whole.labels is None:
             raise _no_labels(step)
         labels = [whole.labels] if step.needs_labels else []
-        step.fit_with(step.learn, whole.batch, *labels)
+        while step.fit_with(step.learn, whole.batch, *labels) is ANOTHER_PASS:
+            pass
         return shards
     while True:
         shards, total = tally_pass(step, shards)

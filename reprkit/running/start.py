@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Sequence, Sized
+from numbers import Real
 from typing import Any
 
 from reprkit.corpus import CorpusStream
-from reprkit.errors import InputError
+from reprkit.errors import ConfigError, InputError
 from reprkit.running.cluster import ClusterShards
 from reprkit.running.cutting import cut_unread, read
 from reprkit.running.fitting import needs_all, require_room
@@ -26,6 +27,8 @@ def shards_for(
     watch: Watcher | None = None,
 ) -> Shards:
     """The input of the chain. With `fit`, a corpus that it cannot learn from is refused."""
+    if size is not None and (not isinstance(size, Real) or size < 1):
+        raise ConfigError(f"shard_size must be a number of characters from 1 up, not {size!r}.")
     limit = shard_size_for(chain)
     size = size or limit
     if fit and isinstance(documents, CorpusStream) and any(map(needs_all, walk(chain))):

@@ -14,7 +14,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from reprkit.errors import ConfigError, suggest
+from reprkit.errors import ConfigError, PluginError, suggest
+from reprkit.files import seen_from
 from reprkit.located import show, where
 from reprkit.steps.values import MismatchError, choices_of, convert, describe
 
@@ -65,16 +66,21 @@ class Parameter:
         return copy.deepcopy(self.default)
 
     @staticmethod
-    def write(value: Any) -> Any:
-        """The reverse of `read`: a value that JSON and YAML can hold."""
+    def write(value: Any, folder: Path | None = None) -> Any:
+        """The reverse of `read`: a value that JSON and YAML can hold, for a file in `folder`."""
+        write = functools.partial(Parameter.write, folder=folder)
         if isinstance(value, dict):
-            return {key: Parameter.write(item) for key, item in value.items()}
+            return {
+                (write(key) if isinstance(key, Path) else key): write(item)
+                for key, item in value.items()
+            }
         if isinstance(value, set | frozenset):
             value = sorted(value, key=repr)
         if isinstance(value, list | tuple):
-            return [Parameter.write(item) for item in value]
-        value = value.item() if isinstance(value, np.generic) else value
-        return str(value) if isinstance(value, Path) else value
+            return list(map(write, value))
+        if isinstance(value, Path):
+            return str(value) if folder is None else seen_from(folder, value)
+        return value.item() if isinstance(value, np.generic) else value
 
 
 @functools.cache
@@ -89,7 +95,7 @@ def parameters_of(step: type) -> dict[str, Parameter]:
             if name in fields and not fields[name].init:
                 continue
             if isinstance(annotation, str):
-                annotation = eval(annotation, vars(sys.modules[base.__module__]))
+                annotation = _evaluated(annotation, base)
             if ClassVar not in (annotation, typing.get_origin(annotation)):
                 default = getattr(step, name, _NO_DEFAULT)
                 if default is _NO_DEFAULT and name in fields:
@@ -99,6 +105,16 @@ def parameters_of(step: type) -> dict[str, Parameter]:
                     annotation = annotation | None
                 found[name] = Parameter(step, name, annotation, default)
     return found
+
+
+def _evaluated(annotation: str, owner: type) -> Any:
+    try:
+        return eval(annotation, vars(sys.modules[owner.__module__]))
+    except NameError as error:
+        raise PluginError(
+            f"{owner.__name__} has a field of type {annotation}, and {error}. "
+            "Import it at the top of the module, outside `if TYPE_CHECKING`."
+        ) from None
 
 
 def paths_in(value: Any) -> list[Path]:

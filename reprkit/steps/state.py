@@ -1,13 +1,11 @@
 """Tells a step's state from its other attributes: by name, or by what fitting has changed."""
 
+import contextlib
 import copy
 import functools
 import inspect
+import pickle
 from typing import Any
-
-import numpy as np
-
-_MUTABLE = (list, dict, set, np.ndarray)
 
 
 @functools.cache
@@ -23,19 +21,19 @@ def cached_names(step: type) -> frozenset[str]:
     return frozenset([*dict(found), "_first_names"])
 
 
-def class_containers(cls: type) -> dict[str, Any]:
-    """Class attributes such as `seen_ = {}`, but not those annotated as `ClassVar`."""
+def class_values(cls: type) -> dict[str, Any]:
+    """Class attributes such as `seen_ = {}`, but no methods, nor those annotated as `ClassVar`."""
     found: dict[str, Any] = {}
     for base in reversed(cls.__mro__):
         hints = inspect.get_annotations(base)
         for name in vars(base):
             if not name.startswith("__") and "ClassVar" not in str(hints.get(name)):
                 found[name] = vars(base)[name]
-    return {name: value for name, value in found.items() if isinstance(value, _MUTABLE)}
+    return {name: value for name, value in found.items() if not hasattr(value, "__get__")}
 
 
 def own_copy(value: Any) -> Any:
-    """A container that can be filled without changing the original."""
+    """A value that can be filled or fitted without changing the original."""
     if isinstance(value, dict):
         mapping = copy.copy(value)
         for key, item in value.items():
@@ -43,7 +41,10 @@ def own_copy(value: Any) -> Any:
         return mapping
     if type(value) is list:
         return [own_copy(item) for item in value]
-    return copy.copy(value) if isinstance(value, _MUTABLE) else value
+    try:
+        return copy.deepcopy(value)
+    except Exception:  # such as a lock or a stemmer, which stays shared
+        return value
 
 
 def is_unchanged(value: Any, original: Any) -> bool:
@@ -52,9 +53,10 @@ def is_unchanged(value: Any, original: Any) -> bool:
         return True
     if type(value) is not type(original):
         return False
-    if isinstance(value, np.ndarray):
-        return np.array_equal(value, original)
+    with contextlib.suppress(ValueError):  # it holds arrays
+        if isinstance(value, list | dict | set) and value == original:
+            return True
     try:
-        return isinstance(value, _MUTABLE) and value == original
-    except ValueError:  # it holds arrays
+        return pickle.dumps(value) == pickle.dumps(original)
+    except Exception:
         return False

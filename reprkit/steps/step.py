@@ -3,6 +3,7 @@
 import copy
 import inspect
 from collections.abc import Mapping
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar, Final, Self, cast
 
@@ -12,7 +13,7 @@ from reprkit.batches import Batch
 from reprkit.errors import ConfigError, InputError, PluginError, ReprkitError, suggest
 from reprkit.located import where
 from reprkit.steps.parameters import Parameter, parameters_of
-from reprkit.steps.state import cached_names, class_containers, is_state, is_unchanged, own_copy
+from reprkit.steps.state import cached_names, class_values, is_state, is_unchanged, own_copy
 from reprkit.steps.subclassing import adopt, batch_types, factory_fields, takes_labels
 from reprkit.steps.tally import merge
 
@@ -57,6 +58,8 @@ class Step:
         self._trusted: bool
         own = vars(self)  # not by assignment, which a frozen dataclass refuses
         own.update(factory_fields(self), _name=type(self).__name__, _trusted=False)
+        if self.merges and type(self).learn is Step.learn:
+            raise PluginError(f"{self._name} defines tally, and needs learn to use the tallies.")
         known = self.schema()
         for name in parameters:
             if name not in known:
@@ -165,10 +168,10 @@ class Step:
         """What `transform` gives for each batch type that it takes."""
         return batch_types(cast(type, cls))
 
-    def to_config(self, defaults: bool = True) -> Any:
-        """The step as a config writes it, with or without the parameters left at their default."""
+    def to_config(self, defaults: bool = True, folder: Path | None = None) -> Any:
+        """The step as a config in `folder` writes it, with or without the parameters' defaults."""
         written = {
-            name: Parameter.write(value)
+            name: Parameter.write(value, folder)
             for name, value in self.parameters.items()
             if defaults or value != self.schema()[name].default
         }
@@ -203,12 +206,13 @@ class Step:
 
     def fit_with(self, method: Any, *arguments: Any) -> Any:
         """Run `prepare` or `learn`. Whatever a plugin sets or fills there becomes its state."""
-        if self._trusted:
+        if self._trusted or not (self.learns or type(self).prepare is not Step.prepare):
             return method(*arguments)
         own = self.__getstate__()
-        before = class_containers(type(self)) | own
+        before = class_values(type(self)) | own
         for name in before.keys() - self._set_by_fitting - vars(Step).keys():
-            vars(self)[name] = own_copy(before[name])
+            if (copied := own_copy(before[name])) is not before[name]:
+                vars(self)[name] = copied
         result = self.call(method, *arguments)
         changed = {
             name

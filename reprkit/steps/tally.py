@@ -11,6 +11,8 @@ from reprkit.strings import Strings, StringTable
 
 def merge(total: Any, tally: Any) -> Any:
     """Numbers and arrays add, lists join, sets unite, and dicts and tuples merge item by item."""
+    if total is None or tally is None:
+        return tally if total is None else total
     if isinstance(total, dict):
         for key, value in tally.items():
             total[key] = merge(total[key], value) if key in total else value
@@ -22,7 +24,7 @@ def merge(total: Any, tally: Any) -> Any:
         total |= tally
     elif isinstance(total, np.ndarray):
         total = total + tally  # the first tally may be a view of a batch
-    elif total is not None:
+    else:
         total += tally
     return total
 

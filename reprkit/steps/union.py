@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from reprkit.batches import Batch, Matrix
@@ -35,9 +36,12 @@ class Union(Step, own_init=True):
         union._names = None
         return union
 
-    def to_config(self, defaults: bool = True) -> Any:
-        branches = self.branches.items()
-        return {"union": {name: [s.to_config(defaults) for s in chain] for name, chain in branches}}
+    def to_config(self, defaults: bool = True, folder: Path | None = None) -> Any:
+        branches = {
+            name: [step.to_config(defaults, folder) for step in chain]
+            for name, chain in self.branches.items()
+        }
+        return {"union": branches}
 
     def apply(self, batch: Batch[Any]) -> Matrix:
         return self.combine([apply_chain(chain, batch) for chain in self.branches.values()])

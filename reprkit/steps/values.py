@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-import yaml
 
 from reprkit.errors import PluginError
+from reprkit.files import expanded
 from reprkit.located import Scalar, is_null
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -96,6 +96,8 @@ def _convert_limited(value: Any, annotation: Any, *marks: Any) -> Any:
 def _convert_union(value: Any, options: tuple[Any, ...]) -> Any:
     if types.NoneType in options and is_null(value):
         return None
+    if isinstance(value, Scalar) and value.quoted and str in options and Path not in options:
+        return str(value)
     culprit = value
     # Text fits anything that YAML holds, and a number any whole number, so they come last.
     for option in sorted(options, key=lambda kind: (_bare(kind) is str, _bare(kind) is float)):
@@ -118,7 +120,7 @@ def _convert_collection(value: Any, kind: Any, arguments: tuple[Any, ...]) -> An
     if not isinstance(value, (*_COLLECTIONS, np.ndarray)):
         raise MismatchError(value)
     items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
-    if kind is tuple and ... not in arguments:
+    if kind is tuple and arguments and ... not in arguments:
         if len(items) != len(arguments):
             raise MismatchError(value)
         return tuple(map(convert, items, arguments))
@@ -128,14 +130,28 @@ def _convert_collection(value: Any, kind: Any, arguments: tuple[Any, ...]) -> An
 def _convert_map(value: Any, keys: Any = str, values: Any = Any) -> Any:
     if not isinstance(value, Mapping):
         raise MismatchError(value)
-    return {convert(key, keys): convert(item, values) for key, item in value.items()}
+    return {_convert_key(key, keys): convert(item, values) for key, item in value.items()}
+
+
+def _convert_key(key: Any, annotation: Any) -> Any:
+    """JSON turns every key into text."""
+    try:
+        return convert(key, annotation)
+    except MismatchError:
+        if type(key) is not str:
+            raise
+    text = Scalar(key)
+    text.place, text.quoted, text.folder = "", False, Path()
+    return convert(text, annotation)
 
 
 def _convert_any(value: Any) -> Any:
     if isinstance(value, list | dict):
         return convert(value, list if isinstance(value, list) else dict)
     if isinstance(value, Scalar):
-        return str(value) if value.quoted else yaml.safe_load(value)
+        if value.lower() in ("true", "false") and not value.quoted:  # but `no` may be a word
+            return convert(value, bool)
+        return convert(value, int | float | str | None)
     return value
 
 
@@ -149,7 +165,7 @@ def _convert_scalar(value: Any, annotation: Any) -> Any:
     if isinstance(value, Scalar):
         plain = _parse(value, annotation)
     if annotation is Path and isinstance(plain, str | os.PathLike) and plain:
-        return Path(plain)
+        return expanded(plain)
     if isinstance(plain, bool):
         if annotation is bool:
             return plain
@@ -175,12 +191,15 @@ def _parse(text: Scalar, annotation: Any) -> Any:
             return None
     if not text and not text.quoted:
         return None
-    return text.folder / os.path.expanduser(text) if annotation is Path else str(text)  # noqa: PTH111
+    return text.folder / expanded(text) if annotation is Path else str(text)
 
 
 def _means(value: Any, choice: Any) -> bool:
     if isinstance(value, Scalar):
-        return value == str(choice)
+        if choice is None:
+            return is_null(value)
+        kind = type(choice)
+        return bool(_parse(value, kind) == choice if kind in (bool, int) else value == str(choice))
     return isinstance(value, type(choice) | np.integer) and bool(value == choice)
 
 
