@@ -13,7 +13,7 @@ from reprkit import models
 from reprkit.arrays import Array
 from reprkit.batches import Texts
 from reprkit.config import ConfigSource, read_chains
-from reprkit.corpus import Corpus, CorpusStream
+from reprkit.corpus import sources_of
 from reprkit.discovery.local import files_with_measures, load_plugin
 from reprkit.display import html_table
 from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
@@ -150,9 +150,7 @@ class Pipeline(Estimator):
 
     def inputs(self, documents: Any) -> list[Any]:
         """The files that encoding these documents reads, which no output may replace."""
-        sources = documents.sources if isinstance(documents, Corpus | CorpusStream) else []
-        opened = [documents] if hasattr(documents, "fileno") else []
-        return [*sources, *opened, *paths_in([step.parameters for step in walk(self.steps)])]
+        return [*sources_of(documents), *paths_in([step.parameters for step in walk(self.steps)])]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """What each column, or each id, stands for."""

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from reprkit import InputError, Pipeline, ReprkitError
+from reprkit import ConfigError, InputError, Pipeline, ReprkitError, Step, Texts, load
 
 WORDS = ["stopwords", "stem", "ngrams", {"count": {"max_features": 300}}, "tfidf"]
 LETTERS = ["char_ngrams", {"count": {"min_df": 2, "order": "frequency"}}, "frequency"]
@@ -107,3 +107,37 @@ def test_a_weight_of_zero_is_not_stored():
 def test_a_bad_document_names_its_row(bad, cause):
     with pytest.raises(InputError, match=f"Row 30 .*{cause}"):
         Pipeline("tfidf", shard_size=20).fit(["some text"] * 30 + [bad])
+
+
+def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(home))
+    (home / "c.yaml").write_text("steps: [count]")
+    Pipeline("~/c.yaml").fit(["a b"]).save("~/m")
+    assert load("~/m").write(["b"], "~/x.npz")[0] == home / "x.npz"
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
+
+
+@pytest.mark.parametrize("size", ["1", 0, -1])
+def test_a_shard_size_is_a_positive_number(size):
+    with pytest.raises(ConfigError, match="shard_size"):
+        Pipeline(shard_size=size).fit(["a"])
+
+
+def test_a_step_waits_for_its_learning_with_what_it_keeps():
+    class Heads(Step):
+        def slimmed(self, texts):
+            return texts.map(lambda text: text[:2])
+
+        def tally(self, texts):
+            return list(texts)
+
+        def learn(self, seen):
+            self.seen_ = seen
+
+        def transform(self, texts: Texts) -> Texts:
+            return texts.map(lambda text: text[:2])
+
+    assert Pipeline({"steps": [Heads()]}).fit(["abc", "def"]).steps[0].seen_ == ["ab", "de"]

@@ -12,6 +12,7 @@ from reprkit.config.sweep import expand
 from reprkit.config.yaml_reader import read_yaml
 from reprkit.discovery import load_plugin
 from reprkit.errors import ConfigError, PluginError, suggest
+from reprkit.files import expanded
 from reprkit.located import is_null, show, where
 from reprkit.steps import Parameter, Step
 
@@ -38,11 +39,11 @@ def load_config(source: ConfigSource) -> tuple[str, str, Mapping[str, Any]]:
     bundled = bundled_configs()
     if isinstance(source, str) and source in bundled:
         return _load_bundled(source)
-    if not os.path.exists(source):  # noqa: PTH110 (`Path.exists` raises on an overlong name)
+    if not os.path.exists(path := expanded(source)):  # noqa: PTH110 (`Path` raises if overlong)
         raise ConfigError(
             f"'{source}' is neither a file nor a bundled config. {suggest(source, bundled)}"
         )
-    content = read_yaml(path := Path(source))
+    content = read_yaml(path)
     if not isinstance(content, Mapping):
         cause = f"a config is a map, such as `steps: [lowercase, tokenize]`, not {show(content)}."
         raise ConfigError(cause, where(content) or f"{path}:1")

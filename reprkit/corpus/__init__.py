@@ -3,7 +3,7 @@
 from reprkit.corpus.corpus import Corpus
 from reprkit.corpus.files import CorpusFile, Reader, Rows
 from reprkit.corpus.formats import READERS
-from reprkit.corpus.stream import CorpusStream, open_corpus, read_corpus
+from reprkit.corpus.stream import CorpusStream, open_corpus, read_corpus, sources_of
 from reprkit.corpus.tables import read_table
 from reprkit.discovery import hookimpl
 
@@ -16,6 +16,7 @@ __all__ = [
     "open_corpus",
     "read_corpus",
     "read_table",
+    "sources_of",
 ]
 
 

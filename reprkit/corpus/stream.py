@@ -122,3 +122,10 @@ def read_corpus(source: Source, **options: Any) -> Corpus:
     (corpus,) = stream.parts(sys.maxsize)
     corpus.sources = stream.sources
     return corpus
+
+
+def sources_of(documents: Any) -> list[Any]:
+    """The files that some documents come from, which no output may replace."""
+    if isinstance(documents, Corpus | CorpusStream):
+        return list(documents.sources)
+    return [documents] if hasattr(documents, "fileno") else []

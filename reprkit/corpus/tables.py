@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from reprkit.corpus.cells import cell_text
@@ -10,6 +9,7 @@ from reprkit.corpus.files import CorpusFile, Reader, Rows, suffix_of
 from reprkit.corpus.formats.plain import read_plain
 from reprkit.corpus.options import ReadOptions
 from reprkit.discovery import registry
+from reprkit.files import expanded
 
 
 def readers() -> Mapping[str, Reader]:
@@ -38,7 +38,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> list[dict[str, s
 
     The options are `encoding`, `format`, `header`, `separator` and `sheet`, as for `open_corpus`.
     """
-    file = CorpusFile(Path(path).expanduser(), ReadOptions(**options, every_column=True))
+    file = CorpusFile(expanded(path), ReadOptions(**options, every_column=True))
     table = []
     for number, row in read_rows(file):
         table.append({name.strip().lower(): cell_text(cell) or "" for name, cell in row.items()})

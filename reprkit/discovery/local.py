@@ -10,12 +10,13 @@ import sys
 import traceback
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from reprkit.discovery.catalogs import Origin, registry, require_step
 from reprkit.errors import PluginError
+from reprkit.files import expanded
 from reprkit.steps import Step
 
 StepClass = TypeVar("StepClass", bound=type[Step])
@@ -52,7 +53,7 @@ def register(cls: Any = None, name: str | None = None) -> Any:
 
 def load_plugin(path: str | os.PathLike[str]) -> types.ModuleType:
     """Run a Python file and add what its hooks offer. It runs again only if it has changed."""
-    file = Path(path).resolve()
+    file = expanded(path).resolve()
     try:
         source = file.read_bytes()
     except OSError as error:
@@ -81,6 +82,18 @@ def load_plugin(path: str | os.PathLike[str]) -> types.ModuleType:
             copyreg.pickle(value, functools.partial(_reduce_step, file, name))
     _loaded[file] = source, module
     return module
+
+
+def plugin_files() -> list[Path]:
+    """Every file that has been loaded."""
+    return list(_loaded)
+
+
+def files_for(steps: Iterable[Step]) -> list[Path]:
+    """The files that a config of these steps must list under `plugins`."""
+    modules = {type(step).__module__ for step in steps}
+    own = [file for file, (_, module) in _loaded.items() if module.__name__ in modules]
+    return list(dict.fromkeys(own + files_with_measures()))
 
 
 def files_with_measures() -> list[Path]:

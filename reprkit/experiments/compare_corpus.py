@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any
 
-from reprkit.corpus import CorpusStream, open_corpus
+from reprkit.corpus import CorpusStream, open_corpus, sources_of
 from reprkit.errors import ConfigError, ReprkitError, suggest
 from reprkit.experiments.encoding.stage_graph import last_stage
 from reprkit.experiments.fields import read_fields
@@ -53,7 +53,7 @@ def compare(
     an interrupted run resumes from it. A Dask `client` runs the folds on its cluster.
     """
     numbers = read_fields(Numbers, {"folds": folds, "seed": seed}, None)
-    chains, failed = read_candidates(configs)
+    chains, failed, config_files = read_candidates(configs)
     if isinstance(corpus, str | os.PathLike):
         corpus = open_corpus(corpus)
     stream = corpus if isinstance(corpus, CorpusStream) else None
@@ -62,7 +62,7 @@ def compare(
     default = "classification" if any(documents.labels or ()) else "neighbors"
     task_name, scorer = given or read_task(default)
     metric = _ranking_metric(metric, task_name, scorer)
-    inputs = _input_files(stream, configs, chains, scorer)
+    inputs = [*config_files, *_named_files(chains, scorer), *sources_of(corpus)]
     folder = None if output is None else OutputFolder(output, inputs)
 
     plan = scorer.plan(documents, **numbers)
@@ -90,15 +90,9 @@ def _ranking_metric(metric: str | None, task_name: str, task: Task) -> str:
     return str(metric or next(iter(task.metrics)))
 
 
-def _input_files(
-    stream: CorpusStream | None, configs: Any, chains: dict[str, list[Step]], task: Task
-) -> list[Path]:
-    """The files that the output must not replace."""
+def _named_files(chains: dict[str, list[Step]], task: Task) -> list[Path]:
     steps = [step for chain in chains.values() for step in walk(chain)]
-    paths = paths_in([task.parameters, *(step.parameters for step in steps)])
-    named = configs if isinstance(configs, list | tuple) else [configs]
-    paths += [Path(config) for config in named if isinstance(config, str | os.PathLike)]
-    return paths + (stream.paths if stream else [])
+    return paths_in([task.parameters, *(step.parameters for step in steps)])
 
 
 def _failures(plan: Plan, outcomes: dict[str, dict[Fold, Outcome]]) -> dict[str, str]:

@@ -158,7 +158,7 @@ def _groups(corpus: Corpus) -> Array:
 
     first: dict[Any, int] = {}
     rows = range(len(corpus))
-    texts = (b" ".join(text.casefold().encode().split()) for text in corpus.texts)
+    texts = (" ".join(text.casefold().split()).encode() for text in corpus.texts)
     links = [first.setdefault(text, row) for row, text in enumerate(texts)]
     groups = corpus.groups or [None] * len(corpus)
     links += [row if g is None else first.setdefault(g, row) for row, g in enumerate(groups)]

@@ -5,14 +5,16 @@ import io
 import json
 import os
 from collections.abc import Iterable
-from pathlib import Path
+from typing import Any
 
 import yaml
 
+from reprkit.discovery.local import files_for
 from reprkit.errors import ModelError, ReprkitError
 from reprkit.experiments.results.comparison import Comparison
-from reprkit.files import atomic_write
+from reprkit.files import atomic_write, expanded
 from reprkit.outputs import refuse_inputs, spreadsheet_text
+from reprkit.steps import walk
 
 FILES = ("results.json", "results.csv", "report.html", "winner.reprkit", "winner.yaml")
 
@@ -20,8 +22,8 @@ FILES = ("results.json", "results.csv", "report.html", "winner.reprkit", "winner
 class OutputFolder:
     """Making one checks the path, so that a mistake shows before the work."""
 
-    def __init__(self, path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(self, path: str | os.PathLike[str], inputs: Iterable[Any]) -> None:
+        self.path = expanded(path)
         self.journal = self.path / ".trials"
         refuse_inputs([self.path / name for name in FILES], inputs)
         try:
@@ -44,7 +46,10 @@ class OutputFolder:
 
     def _write_winner(self, result: Comparison) -> bool:
         """Whether the model could be saved. If not, the results get a note that says why."""
-        config = result.winner.resolved_config()
+        steps = result.winner.steps
+        plugins = [str(file) for file in files_for(walk(steps))]
+        config = {"plugins": plugins} if plugins else {}
+        config["steps"] = [step.to_config(folder=self.path) for step in steps]
         self._write("winner.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
         try:
             result.winner.save(self.path / "winner.reprkit")

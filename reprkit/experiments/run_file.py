@@ -12,9 +12,11 @@ from reprkit.errors import ConfigError, InputError, suggest
 from reprkit.experiments.compare_corpus import Numbers, compare
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.inputs import demo_corpus
+from reprkit.experiments.output_folder import FILES
 from reprkit.experiments.results.comparison import Comparison, Comparisons
 from reprkit.experiments.trials.scheduling import Progress
 from reprkit.located import is_null, where
+from reprkit.outputs import refuse_inputs
 
 _KEYS = (
     "corpus",
@@ -52,6 +54,7 @@ class Experiment:
     """Making one reads the file and finds its corpora, so that a mistake shows before the work."""
 
     def __init__(self, source: ConfigSource) -> None:
+        self.source = source
         self.name, place, content = load_config(source)
         if "steps" in content or ("corpus" in content) == ("corpora" in content):
             raise ConfigError(
@@ -85,6 +88,8 @@ class Experiment:
     def compare(self, name: str, output: Any, **options: Any) -> Comparison:
         """The comparison on one of the corpora."""
         folder = self.folder(name, output)
+        if folder and isinstance(self.source, str | os.PathLike):
+            refuse_inputs([folder / file for file in FILES], [self.source])
         return compare(self.corpora[name], name=name, output=folder, **self.settings, **options)
 
     def folder(self, name: str, output: Any) -> Path | None:

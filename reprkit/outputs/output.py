@@ -10,8 +10,9 @@ import numpy as np
 
 from reprkit.batches import Matrix
 from reprkit.discovery import registry
+from reprkit.discovery.local import plugin_files
 from reprkit.errors import PluginError, ReprkitError
-from reprkit.files import atomic_write
+from reprkit.files import atomic_write, expanded
 from reprkit.outputs.parts import check_folder, write_parts
 from reprkit.outputs.spill import write_json
 from reprkit.outputs.summary import Summary
@@ -27,8 +28,8 @@ class Output:
     def __init__(
         self, path: str | os.PathLike[str], inputs: Iterable[Any] = (), on_cluster: bool = False
     ) -> None:
-        self.path = Path(path)
-        self.sidecar = Path(f"{path}.meta.json")
+        self.path = expanded(path)
+        self.sidecar = Path(f"{self.path}.meta.json")
         suffix, writers = self.path.suffix.lower(), registry().writers
         if suffix not in writers:
             raise ReprkitError(f"{path}: end the name in one of {', '.join(writers)}.")
@@ -66,16 +67,18 @@ class Output:
 
 
 def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Any]) -> None:
-    """Raise an error if an output is also an input, under any name."""
+    """Raise an error if an output is also an input or a plugin, under any name."""
     existing = {_identity(output): output for output in outputs}
     existing.pop(None, None)
-    for source in inputs if existing else ():
+    for source in [*inputs, *plugin_files()] if existing else ():
         if source is not None and (output := existing.get(_identity(source))):
             raise ReprkitError(f"{output} is also an input, and would be lost. Name another.")
 
 
 def _identity(file: Any) -> tuple[int, int] | None:
     """Of a path, a descriptor or an open file."""
+    if isinstance(file, str | os.PathLike):
+        file = expanded(file)
     try:
         found = os.stat(file.fileno() if hasattr(file, "fileno") else file)  # noqa: PTH116
     except (OSError, ValueError):

@@ -61,7 +61,7 @@ def _refusal(what: str, advice: str) -> ConfigError:
 def _cleaning(vectorizer: Any) -> list[Any]:
     reading = {
         "input": vectorizer.input == "content",
-        "encoding": codecs.lookup(vectorizer.encoding).name == "utf-8",
+        "encoding": _is_utf8(vectorizer.encoding),
         "decode_error": vectorizer.decode_error == "strict",
     }
     for name, is_default in reading.items():
@@ -77,6 +77,13 @@ def _cleaning(vectorizer: Any) -> list[Any]:
     return steps
 
 
+def _is_utf8(encoding: str) -> bool:
+    try:
+        return codecs.lookup(encoding).name == "utf-8"
+    except LookupError:
+        return False
+
+
 def _terms(vectorizer: Any) -> list[Any]:
     sizes = dict(zip(("min", "max"), vectorizer.ngram_range, strict=True))
     if not 1 <= sizes["min"] <= sizes["max"] <= 32:
@@ -89,6 +96,8 @@ def _terms(vectorizer: Any) -> list[Any]:
     if vectorizer.analyzer != "word":
         raise _refusal(f"analyzer={vectorizer.analyzer!r}", "Use word, char or char_wb.")
     steps = [_words(vectorizer)]
+    if isinstance(vectorizer.stop_words, str) and vectorizer.stop_words != "english":
+        raise _refusal(f"stop_words={vectorizer.stop_words!r}", "Use 'english', or list the words.")
     if stops := vectorizer.get_stop_words():
         steps.append({"stopwords": {"words": sorted(stops), "exact": True}})
     return steps if sizes["max"] == 1 else [*steps, {"ngrams": sizes}]

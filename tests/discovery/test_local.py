@@ -266,3 +266,18 @@ def test_formats_and_tasks_are_pluggable_too(command, tmp_path):
     assert list((tmp_path / "out.sums").read_bytes()) == list(range(2, 22))
     compared = command("compare", *options, "--task", "width", "-o", "results")
     assert "Columns per hundred" in compared.stdout, compared.stderr
+
+
+def test_no_output_replaces_a_plugin(config, command):
+    run = command("fit", "example", "-c", config, "-o", "project/mine.py")
+    assert "also an input" in run.stderr
+    assert (config.parent / "mine.py").read_text() == SOURCE
+
+
+def test_the_config_of_a_winner_runs_as_it_is(config, command, tmp_path):
+    (config.parent / "stops.txt").write_text("the")
+    config.write_text("plugins: [mine.py]\nsteps: [{stopwords: {file: stops.txt}}, cut, count]")
+    texts = [f"the {word} {row}" for row in range(10) for word in ("soup", "train")]
+    reprkit.compare(texts, "project/config.yaml", labels=["food", "travel"] * 10, output="a/b")
+    run = command("encode", "example", "-c", "a/b/winner.yaml")
+    assert run.returncode == 0, run.stderr

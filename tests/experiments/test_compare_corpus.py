@@ -25,7 +25,7 @@ from reprkit import (
     Tokens,
     read_corpus,
 )
-from reprkit.experiments import Scores, Task, compare
+from reprkit.experiments import Scores, Task, compare, run
 from reprkit.experiments.encoding.fold_encoder import FoldEncoder
 from reprkit.experiments.encoding.shared_stages import SharedStages
 from reprkit.experiments.encoding.stage_graph import families, last_stage
@@ -418,3 +418,17 @@ def test_no_more_folds_run_at_once_than_memory_holds(topics, monkeypatch, room, 
     monkeypatch.setenv("REPRKIT_THREADS", "6")
     compare(topics, "count", task=Meeting(), folds=6, threads=threads)
     assert len(used) == at_once
+
+
+def test_the_results_replace_no_input(topics_file, tmp_path):
+    corpus = topics_file.rename(tmp_path / "results.csv")
+    with pytest.raises(ReprkitError, match=r"results\.csv is also an input"):
+        compare(read_corpus(corpus), "count", output=tmp_path)
+    corpus = corpus.rename(topics_file)
+    (winner := tmp_path / "winner.yaml").write_text("steps: [count]")
+    (tmp_path / "set.yaml").write_text("representations: [winner.yaml]")
+    with pytest.raises(ReprkitError, match=r"winner\.yaml is also an input"):
+        compare(corpus, tmp_path / "set.yaml", output=tmp_path)
+    winner.write_text("corpus: topics.csv\nrepresentations: [count]")
+    with pytest.raises(ReprkitError, match=r"winner\.yaml is also an input"):
+        run(winner, output=tmp_path)

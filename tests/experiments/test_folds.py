@@ -63,3 +63,9 @@ def test_missing_labels_and_tiny_classes_get_a_word(topics):
 def test_a_corpus_that_cannot_be_judged_is_refused(corpus, message):
     with pytest.raises(InputError, match=message):
         cross_validate(corpus, 5, 0)
+
+
+def test_texts_that_differ_by_any_kind_of_space_share_a_fold(topics):
+    texts = [text.replace(" ", space) for space in " \u00a0\u3000" for text in topics.texts]
+    parts = cross_validate(Corpus(texts, labels=topics.labels * 3), 5, 0).parts.reshape(3, -1)
+    assert (parts == parts[0]).all()

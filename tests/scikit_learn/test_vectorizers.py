@@ -123,6 +123,8 @@ def test_a_count_too_large_for_its_type_is_an_error():
         ("strip_accents", str.upper),
         ("input", "filename"),
         ("encoding", "latin-1"),
+        ("encoding", "nope"),
+        ("stop_words", "french"),
         ("decode_error", "ignore"),
         ("token_pattern", r"\w*"),
         ("token_pattern", r"(a)|b"),

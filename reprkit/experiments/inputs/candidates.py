@@ -1,5 +1,6 @@
 """The representations to compare, and the task to compare them on, from what the user wrote."""
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from reprkit.config import build_chain, bundled_configs, load_config, output_typ
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, suggest
 from reprkit.experiments.tasks import Task
+from reprkit.files import expanded
 from reprkit.located import Scalar, is_null, show, where
 from reprkit.steps import Step
 
@@ -19,12 +21,14 @@ class Candidates(NamedTuple):
     chains: dict[str, list[Step]]
     unfit: dict[str, str]
     """Why each of the others cannot be compared."""
+    files: list[Path]
+    """The configs that were read."""
 
 
 def read_candidates(configs: Any) -> Candidates:
     """Every chain of the configs under a name of its own, extended to end in a matrix."""
-    found = Candidates({}, {})
-    for wanted, chain in _chains(DEFAULT_SET if configs is None else configs, ()):
+    found = Candidates({}, {}, [])
+    for wanted, chain in _chains(DEFAULT_SET if configs is None else configs, (), found.files):
         name, number = wanted, 1
         while name in found.chains or name in found.unfit:
             number += 1
@@ -40,17 +44,21 @@ def read_candidates(configs: Any) -> Candidates:
     return found
 
 
-def _chains(source: Any, within: tuple[str, ...]) -> Iterator[tuple[str, list[Step]]]:
+def _chains(
+    source: Any, within: tuple[str, ...], files: list[Path]
+) -> Iterator[tuple[str, list[Step]]]:
     if isinstance(source, list | tuple):
         if not source:
             raise ConfigError("name at least one representation.", where(source))
         for item in source:
-            yield from _chains(item, within)
+            yield from _chains(item, within, files)
         return
     if hasattr(source, "resolved_config"):
         yield source.name, source.steps
         return
     config = _located(source)
+    if isinstance(config, str | os.PathLike):
+        files.append(Path(config))
     try:
         _, place, content = load_config(config)
     except ConfigError as error:
@@ -66,14 +74,14 @@ def _chains(source: Any, within: tuple[str, ...]) -> Iterator[tuple[str, list[St
             "`representations`.",
             where(key) or place,
         )
-    yield from _chains(content["representations"], (*within, place))
+    yield from _chains(content["representations"], (*within, place), files)
 
 
 def _located(source: Any) -> Any:
     """A path in a YAML file starts at that file's folder."""
     if not isinstance(source, Scalar):
         return source
-    return str(source) if source in bundled_configs() else source.folder / Path(source).expanduser()
+    return str(source) if source in bundled_configs() else source.folder / expanded(source)
 
 
 def read_task(given: Any) -> tuple[str, Task]:
