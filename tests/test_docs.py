@@ -45,13 +45,18 @@ def test_configs(page, tmp_path):
 @pages_with("console")
 def test_commands_print_what_is_shown(page, command, tmp_path):
     for block in blocks(page, "console"):
+        assert block.startswith("$ "), f"a console block starts with a prompt:\n{block}"
+        assert re.search(r"^\$ reprkit\b", block, re.MULTILINE), f"nothing to run:\n{block}"
         for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             program, *arguments = shlex.split(line, comments=True)
             if program == "cat":
                 (tmp_path / arguments[0]).write_text(shown, "utf-8")
                 continue
+            assert program == "reprkit", line
             run = command(*arguments)
-            assert " ".join(shown.split()) in " ".join(run.stdout.split()), run.stderr
+            status, printed = (1, run.stderr) if shown.startswith("Error:") else (0, run.stdout)
+            assert run.returncode == status, f"{line}\n{run.stderr}"
+            assert " ".join(shown.split()) in " ".join(printed.split()), run.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
