@@ -41,3 +41,9 @@ def command(tmp_path):
         return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def gensim():
+    """Skips the test where gensim is missing, as on Python 3.14."""
+    return pytest.importorskip("gensim")

@@ -6,23 +6,29 @@ from reprkit import InputError, Pipeline, ReprkitError
 from reprkit.cli import app
 from reprkit.vectors import WordVectors
 
-gensim = pytest.importorskip("gensim")
-
 WORDS = ["actor", "man", "woman", "movi", "été", *(f"w{index}" for index in range(40))]
+MATRIX = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)
+TABLE = dict(zip(WORDS, MATRIX, strict=True))
 
 
 @pytest.fixture
-def peer(tmp_path):
+def peer(gensim):
     peer = gensim.models.KeyedVectors(6)
-    peer.add_vectors(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 6)))
-    peer.save_word2vec_format(str(tmp_path / "words.vec"))
-    (tmp_path / "words.yaml").write_text("steps: [lowercase, stem, {vectors: {path: words.vec}}]")
+    peer.add_vectors(WORDS, MATRIX)
     return peer
 
 
 @pytest.fixture
-def vectors(peer, tmp_path):
-    return WordVectors(Pipeline(tmp_path / "words.yaml"))
+def config(tmp_path):
+    lines = [f"{word} {' '.join(map(str, vector))}\n" for word, vector in TABLE.items()]
+    (tmp_path / "words.vec").write_text(f"{len(WORDS)} 6\n{''.join(lines)}", "utf-8")
+    (tmp_path / "words.yaml").write_text("steps: [lowercase, stem, {vectors: {path: words.vec}}]")
+    return tmp_path / "words.yaml"
+
+
+@pytest.fixture
+def vectors(config):
+    return WordVectors(Pipeline(config))
 
 
 def assert_same(ours, theirs):
@@ -46,19 +52,19 @@ def test_a_word_goes_through_the_earlier_steps(vectors):
 
 
 @pytest.mark.parametrize("layout", ["words_first", "keras"])
-def test_the_embedding_matrix_lines_up_with_the_ids(vectors, peer, layout):
+def test_the_embedding_matrix_lines_up_with_the_ids(vectors, layout):
     ids = Pipeline({"steps": [{"integer": {"length": 5, "layout": layout}}]})
     ids.fit(["woman zebra Actor"])
     matrix = vectors.embedding_matrix(ids)
     assert matrix.shape == (5, 6)
-    expected = [peer["actor"], np.zeros(6), np.zeros(6), peer["woman"], np.zeros(6)]
+    expected = [TABLE["actor"], np.zeros(6), np.zeros(6), TABLE["woman"], np.zeros(6)]
     assert np.array_equal(matrix[ids.transform(["Actor new zebra woman"])[0]], expected)
     with pytest.raises(ReprkitError, match="gives no word ids"):
         vectors.embedding_matrix(Pipeline("count").fit(["a"]))
 
 
 @pytest.mark.parametrize("name", ["out.bin", "out.txt"])
-def test_gensim_reads_an_export(name, tmp_path):
+def test_gensim_reads_an_export(name, tmp_path, gensim):
     steps = [{"ngrams": {"max": 2}}, {"word2vec": {"min_count": 1, "dim": 3}}]
     vectors = WordVectors(Pipeline({"steps": steps}).fit(["été chaud"]))
     vectors.export(tmp_path / name)
@@ -81,9 +87,9 @@ def test_a_branch_is_named_when_several_have_vectors():
         WordVectors(Pipeline("tfidf").fit(["x"]))
 
 
-def test_the_commands(peer, tmp_path):
+def test_the_commands(peer, config, tmp_path):
     def run(*arguments):
-        line = [*map(str, arguments), "-c", str(tmp_path / "words.yaml")]
+        line = [*map(str, arguments), "-c", str(config)]
         return CliRunner().invoke(app, line, catch_exceptions=False).output
 
     ((word, cosine),) = peer.most_similar(["actor", "woman"], ["man"], topn=1)

@@ -8,8 +8,6 @@ import reprkit
 from reprkit import InputError, Pipeline
 from reprkit.testing import check_step
 
-gensim = pytest.importorskip("gensim")
-
 WORDS = list("abcdefg")
 RANDOM = np.random.default_rng(0)
 TABLE = dict(zip(WORDS, RANDOM.normal(1, 2, (7, 19)).astype(np.float32), strict=True))
@@ -34,7 +32,7 @@ def rows(function):
     return np.array([function(words) if words else np.zeros(19) for words in KNOWN])
 
 
-def test_the_mean_is_gensims_and_needs_no_fit(pooled):
+def test_the_mean_is_gensims_and_needs_no_fit(pooled, gensim):
     peer = gensim.models.KeyedVectors(19)
     peer.add_vectors(WORDS, list(TABLE.values()))
     expected = rows(lambda words: peer.get_mean_vector(words, pre_normalize=False))

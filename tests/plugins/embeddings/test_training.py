@@ -13,8 +13,6 @@ from reprkit_plugins.embeddings import negative_sampling
 from reprkit_plugins.embeddings.rows import GROUP
 from reprkit_plugins.embeddings.subwords import hash_subwords
 
-gensim = pytest.importorskip("gensim")
-
 TOPICS = [
     ["apple", "mango", "peach", "grape", "lemon", "berry"],
     ["truck", "wagon", "lorry", "coach", "ferry", "cycle"],
@@ -106,7 +104,7 @@ def test_divergence_is_an_error():
 
 
 @given(st.lists(st.text("aé我👍<", max_size=9)), st.integers(1, 4), st.integers(0, 3))
-def test_subwords_are_those_of_gensim(words, smallest, more):
+def test_subwords_are_those_of_gensim(gensim, words, smallest, more):
     hashes, bounds = hash_subwords(Strings.of(words), smallest, smallest + more)
     for word, found in zip(words, np.split(hashes, bounds[1:-1]), strict=False):
         assert sorted(found) == sorted(

@@ -6,8 +6,6 @@ import pytest
 from reprkit import InputError, Pipeline
 from reprkit.vectors import WordVectors
 
-gensim = pytest.importorskip("gensim")
-
 WORDS = ["the", "été", "我们", "1990", "no\u00a0break"]
 MATRIX = np.random.default_rng(0).normal(size=(5, 7)).astype(np.float32)
 
@@ -19,7 +17,7 @@ def read(path, content=None, **parameters):
 
 
 @pytest.fixture(params=[{}, {"binary": True}, {"write_header": False}], ids=str)
-def written(request, tmp_path):
+def written(request, tmp_path, gensim):
     peer = gensim.models.KeyedVectors(7)
     peer.add_vectors(WORDS, MATRIX)
     peer.save_word2vec_format(str(tmp_path / "vectors"), **request.param)
@@ -76,7 +74,7 @@ def test_a_damaged_file_names_the_fault(tmp_path, content, message):
         read(tmp_path / "v", content)
 
 
-def test_a_fasttext_model_brings_its_subwords(tmp_path):
+def test_a_fasttext_model_brings_its_subwords(tmp_path, gensim):
     peer = gensim.models.FastText([WORDS] * 9, vector_size=4, bucket=30, workers=1)
     path = tmp_path / "model.bin"
     gensim.models.fasttext.save_facebook_model(peer, str(path))

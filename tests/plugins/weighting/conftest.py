@@ -26,9 +26,9 @@ def encode():
 
 
 @pytest.fixture(scope="session")
-def gensim_matrix(documents):
+def gensim_matrix(documents, gensim):
     """The same from the gensim model that `build(dictionary, bags)` makes."""
-    dictionary = pytest.importorskip("gensim.corpora").Dictionary(documents)
+    dictionary = gensim.corpora.Dictionary(documents)
     bags = [dictionary.doc2bow(document) for document in documents]
     order = [dictionary.token2id[word] for word in sorted(dictionary.token2id)]
 

@@ -3,11 +3,9 @@ from numpy.testing import assert_allclose
 
 from reprkit import Pipeline
 
-gensim = pytest.importorskip("gensim")
-
 
 @pytest.mark.parametrize("norm", ["l2", "none"])
-def test_equals_gensim(encode, documents, gensim_matrix, norm):
+def test_equals_gensim(encode, documents, gensim_matrix, norm, gensim):
     expected = gensim_matrix(
         lambda _, bags: gensim.models.LogEntropyModel(bags, normalize=norm == "l2")
     )

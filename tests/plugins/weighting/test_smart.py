@@ -5,8 +5,6 @@ from numpy.testing import assert_allclose
 
 from reprkit import ConfigError, Pipeline
 
-gensim = pytest.importorskip("gensim")
-
 CODES = ["".join(letters) for letters in product("nbldaL", "nftp", "ncub")]
 CASES = [(code, {}) for code in [*CODES, "txx"]] + [
     (f"lp{norm}", {"pivot": 7.0, "slope": 0.6}) for norm in "ncub"
@@ -15,7 +13,7 @@ CASES = [(code, {}) for code in [*CODES, "txx"]] + [
 
 @pytest.mark.filterwarnings("ignore:divide by zero")
 @pytest.mark.parametrize(("code", "options"), CASES)
-def test_equals_gensim(encode, documents, gensim_matrix, code, options):
+def test_equals_gensim(encode, documents, gensim_matrix, code, options, gensim):
     expected = gensim_matrix(
         lambda dictionary, _: gensim.models.TfidfModel(
             dictionary=dictionary, smartirs=code, **options

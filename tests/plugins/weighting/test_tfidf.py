@@ -11,8 +11,6 @@ from reprkit import InputError, Matrix
 from reprkit_plugins.weighting.term_frequency import Scheme, term_frequencies
 from reprkit_plugins.weighting.tfidf import Tfidf
 
-gensim = pytest.importorskip("gensim")
-
 TEN = [["a", "z"]] * 2 + [["z"]] * 8
 IDF_OF_TWO_IN_TEN = {
     "textbook": log(5),
@@ -83,7 +81,7 @@ def test_equals_scikit_learn(encode, documents, norm, smooth, sublinear):
     assert_allclose(ours, peer.fit_transform(encode(documents)).toarray())
 
 
-def test_equals_gensim(encode, documents, gensim_matrix):
+def test_equals_gensim(encode, documents, gensim_matrix, gensim):
     expected = gensim_matrix(lambda _, bags: gensim.models.TfidfModel(bags))
     assert_allclose(encode(documents, {"tfidf": {"dialect": "gensim"}}), expected)
 

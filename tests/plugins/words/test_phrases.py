@@ -4,8 +4,6 @@ import pytest
 
 from reprkit import ConfigError, Pipeline
 
-gensim = pytest.importorskip("gensim")
-
 
 def sentences(seed):
     """Some of the words hold a delimiter, and so read like a phrase."""
@@ -29,7 +27,7 @@ def sentences(seed):
         {"threshold": -0.2, "scoring": "npmi", "min_count": 3},
     ],
 )
-def test_equals_gensim(options, rounds):
+def test_equals_gensim(options, rounds, gensim):
     corpus, new = sentences(0), sentences(0)[:50] + sentences(1)
     pipeline = Pipeline({"steps": [{"phrases": options}] * rounds}, shard_size=300)
     ours = list(pipeline.fit_transform(corpus)), list(pipeline.transform(new))
