@@ -4,6 +4,9 @@ import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from reprkit.cli import app
 
 settings.register_profile(
     "seeded",
@@ -39,6 +42,18 @@ def command(tmp_path):
     def run(*arguments, **options):
         line = [sys.executable, "-m", "reprkit", *map(str, arguments)]
         return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs `reprkit ...` in this process. It must succeed, and its errors are raised."""
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result
 
     return run
 

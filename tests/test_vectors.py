@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 from reprkit import InputError, Pipeline, ReprkitError
-from reprkit.cli import app
 from reprkit.vectors import WordVectors
 
 WORDS = ["actor", "man", "woman", "movi", "été", *(f"w{index}" for index in range(40))]
@@ -87,10 +85,9 @@ def test_a_branch_is_named_when_several_have_vectors():
         WordVectors(Pipeline("tfidf").fit(["x"]))
 
 
-def test_the_commands(peer, config, tmp_path):
+def test_the_commands(peer, config, tmp_path, cli):
     def run(*arguments):
-        line = [*map(str, arguments), "-c", str(config)]
-        return CliRunner().invoke(app, line, catch_exceptions=False).output
+        return cli(*arguments, "-c", config).output
 
     ((word, cosine),) = peer.most_similar(["actor", "woman"], ["man"], topn=1)
     for query in ["actor - man + woman"], ["actor", "-", "man", "+", "woman"]:

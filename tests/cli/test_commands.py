@@ -5,17 +5,9 @@ import sys
 import numpy as np
 import pytest
 from scipy import sparse
-from typer.testing import CliRunner
 
 from reprkit import Pipeline, ReprkitError, registry
-from reprkit.cli import app
 from reprkit.config import bundled_configs
-
-
-def reprkit(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 @pytest.fixture
@@ -24,44 +16,44 @@ def corpus(tmp_path):
     return tmp_path / "pets.csv"
 
 
-def test_a_small_corpus_prints_as_a_labelled_table(corpus):
-    lines = [line.split() for line in reprkit("encode", corpus, "-c", "count").splitlines()]
+def test_a_small_corpus_prints_as_a_labelled_table(corpus, cli):
+    lines = [line.split() for line in cli("encode", corpus, "-c", "count").output.splitlines()]
     assert lines[0] == ["red", "fox", "bold", "hen"]
     assert lines[2:5] == [list("a1100"), list("b1011"), list("c0000")]
     assert " ".join(lines[5]) == "3 documents, 4 features, 0.0% unknown tokens, 1 empty row"
 
 
-def test_a_text_is_printed_as_text(corpus, tmp_path):
+def test_a_text_is_printed_as_text(corpus, tmp_path, cli):
     (tmp_path / "lower.yaml").write_text("steps: [lowercase]")
-    assert "red [bold] hen" in reprkit("encode", corpus, "-c", tmp_path / "lower.yaml")
+    assert "red [bold] hen" in cli("encode", corpus, "-c", tmp_path / "lower.yaml").output
 
 
-def test_fit_then_encode_equals_python(corpus, tmp_path):
+def test_fit_then_encode_equals_python(corpus, tmp_path, cli):
     (tmp_path / "new.txt").write_text("Red yak\nfox hen\n")
     model, out = tmp_path / "pets.reprkit", tmp_path / "new.npz"
-    reprkit("fit", corpus, "-c", "tfidf", "-o", model)
-    assert "25.0% unknown" in reprkit("encode", tmp_path / "new.txt", "-m", model, "-o", out)
+    cli("fit", corpus, "-c", "tfidf", "-o", model)
+    assert "25.0% unknown" in cli("encode", tmp_path / "new.txt", "-m", model, "-o", out).output
     pipeline = Pipeline("tfidf").fit(["red fox", "red [bold] hen", "?"])
     assert (sparse.load_npz(out) != pipeline.transform(["Red yak", "fox hen"])).nnz == 0
     assert json.loads(np.load(out)["feature_names.json"]) == ["red", "fox", "bold", "hen"]
 
 
-def test_a_config_is_checked_before_any_text_is_read(tmp_path):
+def test_a_config_is_checked_before_any_text_is_read(tmp_path, cli):
     (tmp_path / "broken.jsonl").write_text("{")
     with pytest.raises(ReprkitError, match="tfidf"):
-        reprkit("encode", tmp_path / "broken.jsonl", "-c", "tfdif")
+        cli("encode", tmp_path / "broken.jsonl", "-c", "tfdif")
 
 
-def test_every_step_and_config_is_listed_with_help():
-    steps, configs = reprkit("steps"), reprkit("configs")
+def test_every_step_and_config_is_listed_with_help(cli):
+    steps, configs = cli("steps").output, cli("configs").output
     for name, step in registry().steps.unambiguous().items():
         if registry().steps.origin(name).package == "reprkit":
             assert f"\n{name} " in steps
-            assert step.__doc__.splitlines()[0] in reprkit("steps", name)
+            assert step.__doc__.splitlines()[0] in cli("steps", name).output
             assert [key for key, parameter in step.schema().items() if not parameter.help] == []
     for name in bundled_configs():
         assert f"\n{name} " in configs
-        assert reprkit("configs", name).startswith("# ")
+        assert cli("configs", name).output.startswith("# ")
 
 
 def test_a_mistake_ends_in_a_message_not_a_traceback(command):
@@ -94,7 +86,7 @@ def test_tfidf_imports_only_what_it_uses(corpus, tmp_path):
     assert not [name for name in imported if name.startswith(unused)]
 
 
-def test_a_folder_as_the_model_is_refused_before_any_text_is_read(tmp_path):
+def test_a_folder_as_the_model_is_refused_before_any_text_is_read(tmp_path, cli):
     (tmp_path / "broken.jsonl").write_text("{")
     with pytest.raises(ReprkitError, match="not a regular file"):
-        reprkit("fit", tmp_path / "broken.jsonl", "-o", tmp_path)
+        cli("fit", tmp_path / "broken.jsonl", "-o", tmp_path)

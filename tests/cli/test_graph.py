@@ -5,17 +5,15 @@ from pathlib import Path
 import networkx as nx
 import pyarrow.parquet as pq
 import pytest
-from typer.testing import CliRunner
 
 import reprkit
-from reprkit.cli import app
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("c.csv").write_text("text,label\nRed fox runs,wild\nRed hen,tame\nred fox,wild\n")
-    return lambda *line: CliRunner().invoke(app, line, catch_exceptions=False).stdout
+    return lambda *line: cli(*line).stdout
 
 
 def test_a_text_or_a_file_becomes_an_adjacency_list(run):

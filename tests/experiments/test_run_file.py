@@ -1,10 +1,8 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
 from reprkit import ConfigError
-from reprkit.cli import app
 from reprkit.experiments import compare, run
 from reprkit.experiments.inputs.candidates import read_candidates
 
@@ -64,9 +62,9 @@ def test_thorough_runs_on_a_small_corpus(topics):
     assert result.entries[0].cv["accuracy"].mean > 0.7
 
 
-def test_the_compare_command_prints_the_ranking(topics_file):
-    line = ["compare", str(topics_file), "-c", "count", "-c", "tfidf", "--classifier", "knn"]
-    printed = CliRunner().invoke(app, line, catch_exceptions=False).stdout
+def test_the_compare_command_prints_the_ranking(topics_file, cli):
+    line = ["compare", topics_file, "-c", "count", "-c", "tfidf", "--classifier", "knn"]
+    printed = cli(*line).stdout
     result = compare(
         topics_file, ["count", "tfidf"], task={"classification": {"classifier": "knn"}}
     )
@@ -74,9 +72,9 @@ def test_the_compare_command_prints_the_ranking(topics_file):
     assert all(row[1] in printed for row in result.table())
 
 
-def test_the_demo_leaves_a_report_under_the_current_folder(tmp_path, monkeypatch):
+def test_the_demo_leaves_a_report_under_the_current_folder(tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
-    printed = CliRunner().invoke(app, ["run", "demo"], catch_exceptions=False).stdout
+    printed = cli("run", "demo").stdout
     results = json.loads((tmp_path / "demo-results/results.json").read_text())
     assert results["representations"][0]["cv"]["accuracy"] > 0.8
     assert results["failed"] == []
