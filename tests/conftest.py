@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -56,6 +57,21 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def peak_memory():
+    """The most bytes that a call holds at once, of those that it allocates."""
+
+    def measure(function, *arguments):
+        tracemalloc.start()
+        try:
+            function(*arguments)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    return measure
 
 
 @pytest.fixture(scope="session")

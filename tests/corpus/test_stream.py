@@ -1,6 +1,5 @@
 import gzip
 import pickle
-import tracemalloc
 
 import pytest
 
@@ -23,15 +22,15 @@ def test_parts_hold_the_corpus_in_order(save):
     ("name", "line"),
     [("a.jsonl", '{"text": "%s"}\n'), ("a.csv", "%s,a\n"), ("a.tsv", "%s\ta\n"), ("a.txt", "%s\n")],
 )
-def test_memory_does_not_follow_the_file(save, name, line):
+def test_memory_does_not_follow_the_file(save, name, line, peak_memory):
     def peak(rows):
         options = {} if name == "a.txt" else {"text": 1}
         stream = open_corpus(save(name, line % ("word " * 200) * rows), **options)
-        tracemalloc.start()
-        assert sum(map(len, stream.parts(50_000))) == rows
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak
+
+        def read():
+            assert sum(map(len, stream.parts(50_000))) == rows
+
+        return peak_memory(read)
 
     assert peak(5000) < 1.25 * peak(500)
 

@@ -1,6 +1,5 @@
 import json
 import tempfile
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -63,17 +62,13 @@ def test_no_room_for_the_spool(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["npz", "npy", "parquet"])
-def test_memory_does_not_follow_the_corpus(suffix, tmp_path):
+def test_memory_does_not_follow_the_corpus(suffix, tmp_path, peak_memory):
     def peak(count):
         rows = ({"text": f"a w{n % 9} " * 40, "label": f"y{n % 2}"} for n in range(count))
         (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
         pipeline = Pipeline(shard_size=60_000, threads=1)
-        tracemalloc.start()
-        pipeline.write(open_corpus(tmp_path / "in.jsonl"), tmp_path / f"out.{suffix}", fit=True)
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        source, out = tmp_path / "in.jsonl", tmp_path / f"out.{suffix}"
+        return peak_memory(lambda: pipeline.write(open_corpus(source), out, fit=True))
 
     peak(10)
     assert peak(20_000) < 1.25 * peak(4000) + 2**20  # a spool starts in memory

@@ -1,6 +1,5 @@
 import pickle
 import random
-import tracemalloc
 
 import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
@@ -35,13 +34,9 @@ def test_columns_are_named_by_number():
     assert list(pipeline.get_feature_names_out()) == [str(column) for column in range(11)]
 
 
-def test_names_cost_nothing_until_they_are_read():
+def test_names_cost_nothing_until_they_are_read(peak_memory):
     Pipeline("hashing").transform(["a b", "c"])
     pipeline = Pipeline({"steps": [{"hashing": {"n_features": 5_000_000}}]}, shard_size=1)
-    tracemalloc.start()
-    pipeline.transform(["a b", "c"])
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2_000_000
+    assert peak_memory(pipeline.transform, ["a b", "c"]) < 2_000_000
     names = Hashing().transform(Tokens.from_lists([["a"]])).names
     assert pickle.loads(pickle.dumps(names)) is names

@@ -1,5 +1,4 @@
 import random
-import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -78,7 +77,7 @@ def test_full_cells_stay_full():
 
 
 @pytest.mark.parametrize("limits", [{"min_df": 3}, {"max_features": 500}])
-def test_a_cap_caps_memory(limits, monkeypatch):
+def test_a_cap_caps_memory(limits, monkeypatch, peak_memory):
     monkeypatch.setattr(vocabulary, "MOST_EXACT", 1 << 13)
     monkeypatch.setattr(sketch, "FIRST_SIZE", 1 << 21)
     words = np.random.default_rng(0).zipf(1.1, (4000, 100))
@@ -87,11 +86,6 @@ def test_a_cap_caps_memory(limits, monkeypatch):
     def peak(limits):
         pipeline = Pipeline({"steps": ["ngrams", {"count": limits}]}, shard_size=30_000, threads=1)
         pipeline.fit(texts[:200])
-        tracemalloc.start()
-        pipeline.fit(texts)
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return peak_memory(pipeline.fit, texts)
 
     assert peak(limits) < peak({}) / 4

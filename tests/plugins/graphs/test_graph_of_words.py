@@ -1,4 +1,3 @@
-import tracemalloc
 from collections import Counter
 from itertools import combinations
 
@@ -84,16 +83,12 @@ def test_cooccurrences_add_inverse_distances_both_ways(oracle):
     assert named == pytest.approx(expected)
 
 
-def test_memory_follows_tokens_times_window():
+def test_memory_follows_tokens_times_window(peak_memory):
     def peak(size, window):
         tokens = Tokens.from_lists([map(str, np.arange(size) * 7919 % (size // 3 + 1))])
         step = reprkit.registry().steps["graph_of_words"](window=window)
         step.transform(tokens[:0])
-        tracemalloc.start()
-        step.transform(tokens)
-        used = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return used / (size * window)
+        return peak_memory(step.transform, tokens) / (size * window)
 
     assert max(peak(20_000, 3), peak(200_000, 3), peak(200_000, 12)) < 30
 
