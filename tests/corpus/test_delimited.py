@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reprkit.corpus import read_corpus, read_table
@@ -18,9 +18,6 @@ ROWS = [
     ["", "bad"],
 ]
 HEADER = ["text", "label"]
-seeded = settings(
-    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
-)
 
 
 def written(rows, **dialect):
@@ -157,7 +154,6 @@ def test_a_quoted_tsv_cell_may_end_in_a_line_break(save):
     assert read_corpus(save("a.tsv", 'label\ttext\na\t"hi\n"\n')).texts == ["hi\n"]
 
 
-@seeded
 @given(st.lists(st.text('ab ",;\t\r\né', max_size=8), min_size=1), st.sampled_from(",;\t"))
 def test_whatever_the_csv_module_writes_comes_back(save, texts, separator):
     rows = [[text, "x"] for text in texts]
@@ -165,7 +161,6 @@ def test_whatever_the_csv_module_writes_comes_back(save, texts, separator):
     assert pairs(read_corpus(path, format="csv")) == rows
 
 
-@seeded
 @given(st.lists(st.text('a" ', max_size=4), min_size=1))
 def test_an_unquoted_tsv_never_loses_a_row(save, texts):
     path = save("a.tsv", "label\ttext\n" + "".join(f"x\t{text}\n" for text in texts))
@@ -176,7 +171,6 @@ def test_an_unquoted_tsv_never_loses_a_row(save, texts):
     assert read_corpus(path, format="rawtsv").texts == texts
 
 
-@seeded
 @given(st.lists(st.sampled_from(["text", "label", "a", '"', ",", ";", "\t", "\n", "\r", " ", "{"])))
 def test_any_content_gives_a_corpus_or_a_clear_error(save, pieces):
     for name in ("a.csv", "a.tsv", "a.json", "a"):
