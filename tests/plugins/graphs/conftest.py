@@ -24,10 +24,11 @@ class Oracle:
     def pipeline(self, *steps, **options):
         return reprkit.Pipeline({"steps": [*self.words, *steps]}, **options)
 
-    def rows(self, *steps, labels=None):
+    def rows(self, *steps, texts=None, labels=None):
         """Each document's features that are not zero, by name."""
         pipeline = self.pipeline(*steps, shard_size=300)
-        X, names = pipeline.fit_transform(self.texts, labels), pipeline.get_feature_names_out()
+        X = pipeline.fit_transform(self.texts if texts is None else texts, labels)
+        names = pipeline.get_feature_names_out()
         return [dict(zip(names[row.indices], row.data, strict=True)) for row in X]
 
     def graphs(self, **options):

@@ -40,12 +40,6 @@ MEASURES = {
 }
 
 
-def features(texts, *steps):
-    pipeline = reprkit.Pipeline({"steps": list(steps)})
-    X, names = pipeline.fit_transform(texts), pipeline.get_feature_names_out()
-    return [dict(zip(names[row.indices], row.data, strict=True)) for row in X]
-
-
 @pytest.fixture
 def add_measure(monkeypatch):
     measures = reprkit.registry().measures
@@ -88,8 +82,8 @@ def test_edges_that_weigh_nothing_give_finite_values(measure):
     assert np.isfinite(pipeline.transform(["x y z. a", "x y z w a"]).toarray()).all()
 
 
-def test_in_degree_is_the_default():
-    found = features(["a b c a d"], {"graph_of_words": {"window": 2}}, "centrality")
+def test_in_degree_is_the_default(oracle):
+    found = oracle.rows({"graph_of_words": {"window": 2}}, "centrality", texts=["a b c a d"])
     assert found == [{"a": 2, "b": 1, "c": 2, "d": 2}]
 
 
@@ -100,10 +94,12 @@ def test_pruning_counts_tokens_and_drops_columns_but_not_nodes():
     assert (shard.batch.unknown_counts.tolist(), shard.batch.lengths.tolist()) == ([3], [4])
 
 
-def test_a_word_without_in_edges_counts_toward_df():
+def test_a_word_without_in_edges_counts_toward_df(oracle):
     steps = {"graph_of_words": {"window": 1}}, "centrality", {"tw_idf": {"b": 0}}
     expected = [{"den": math.log(3)}, {"fox": math.log(1.5)}]
-    assert features(["fox den", "hen fox"], *steps) == [pytest.approx(row) for row in expected]
+    assert oracle.rows(*steps, texts=["fox den", "hen fox"]) == [
+        pytest.approx(row) for row in expected
+    ]
 
 
 @pytest.mark.parametrize("b", [0.003, 1])
@@ -136,15 +132,15 @@ def test_a_plugin_adds_a_measure(oracle, add_measure):
         (lambda graph: {"b": math.nan}, "gives nan for the word 'b'"),
     ],
 )
-def test_a_faulty_measure_is_named(add_measure, function, message):
+def test_a_faulty_measure_is_named(add_measure, function, message, oracle):
     add_measure(function)
     with pytest.raises(reprkit.PluginError, match=message):
-        features(["a b"], {"centrality": {"measure": "mine"}})
+        oracle.rows({"centrality": {"measure": "mine"}}, texts=["a b"])
 
 
-def test_a_misspelt_measure_gets_a_hint():
+def test_a_misspelt_measure_gets_a_hint(oracle):
     with pytest.raises(reprkit.ConfigError, match="Did you mean 'pagerank'"):
-        features(["a"], {"centrality": {"measure": "page_rank"}})
+        oracle.rows({"centrality": {"measure": "page_rank"}}, texts=["a"])
 
 
 @pytest.mark.parametrize(
