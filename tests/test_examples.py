@@ -147,20 +147,6 @@ def test_textbook_tfidf():
     assert weights([{"tfidf": {"dialect": "textbook"}}], SKY) == list(map(pytest.approx, expected))
 
 
-@pytest.mark.parametrize(
-    ("tf", "sky", "blue"),
-    [
-        ("boolean", 1, 1),
-        ("relative", 2 / 6, 1 / 6),
-        ("log1p", log(3), log(2)),
-        ("max", 2 / 3, 1 / 3),
-    ],
-)
-def test_tf_schemes(tf, sky, blue):
-    (row,) = weights([{"tfidf": {"dialect": "textbook", "tf": tf}}], SKY[:1], SKY)
-    assert row == pytest.approx({"sky": sky * log(3), "blue": blue * log(1.5)})
-
-
 def test_the_default_dialect_is_scikit_learns():
     (row,) = weights(["tfidf"], ["red hen"], ["red fox", "red hen", "red fox den"])
     assert row == pytest.approx({"red": 0.50854, "hen": 0.86104}, abs=1e-5)

@@ -40,10 +40,13 @@ IDF_OF_TWO_IN_TEN = {
         "log_average": [(1 + log(4)) / (1 + log(2.5)), 1 / (1 + log(2.5))],
     }.items(),
 )
-def test_tf_schemes(encode, tf, expected):
-    step = {"tfidf": {"tf": tf, "idf": "none", "norm": "none"}}
+@pytest.mark.parametrize(
+    ("options", "idf"), [({"idf": "none", "norm": "none"}, 1), ({"dialect": "textbook"}, log(3))]
+)
+def test_tf_schemes(encode, tf, expected, options, idf):
+    step = {"tfidf": {"tf": tf, **options}}
     weights = encode([[], list("aaaabxxx"), []], step, vocabulary=["a", "b", "c"])
-    assert_allclose(weights, [[0, 0, 0], [*expected, 0], [0, 0, 0]])
+    assert_allclose(weights / idf, [[0, 0, 0], [*expected, 0], [0, 0, 0]])
 
 
 @pytest.mark.parametrize(("idf", "expected"), IDF_OF_TWO_IN_TEN.items())
