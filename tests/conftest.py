@@ -1,9 +1,13 @@
 import random
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from reprkit.cli import app
 
 settings.register_profile(
     "seeded",
@@ -41,3 +45,36 @@ def command(tmp_path):
         return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs `reprkit ...` in this process. It must succeed, and its errors are raised."""
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def peak_memory():
+    """The most bytes that a call holds at once, of those that it allocates."""
+
+    def measure(function, *arguments):
+        tracemalloc.start()
+        try:
+            function(*arguments)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    return measure
+
+
+@pytest.fixture(scope="session")
+def gensim():
+    """Skips the test where gensim is missing, as on Python 3.14."""
+    return pytest.importorskip("gensim")

@@ -11,8 +11,6 @@ from reprkit import InputError, Matrix
 from reprkit_plugins.weighting.term_frequency import Scheme, term_frequencies
 from reprkit_plugins.weighting.tfidf import Tfidf
 
-gensim = pytest.importorskip("gensim")
-
 TEN = [["a", "z"]] * 2 + [["z"]] * 8
 IDF_OF_TWO_IN_TEN = {
     "textbook": log(5),
@@ -42,10 +40,13 @@ IDF_OF_TWO_IN_TEN = {
         "log_average": [(1 + log(4)) / (1 + log(2.5)), 1 / (1 + log(2.5))],
     }.items(),
 )
-def test_tf_schemes(encode, tf, expected):
-    step = {"tfidf": {"tf": tf, "idf": "none", "norm": "none"}}
+@pytest.mark.parametrize(
+    ("options", "idf"), [({"idf": "none", "norm": "none"}, 1), ({"dialect": "textbook"}, log(3))]
+)
+def test_tf_schemes(encode, tf, expected, options, idf):
+    step = {"tfidf": {"tf": tf, **options}}
     weights = encode([[], list("aaaabxxx"), []], step, vocabulary=["a", "b", "c"])
-    assert_allclose(weights, [[0, 0, 0], [*expected, 0], [0, 0, 0]])
+    assert_allclose(weights / idf, [[0, 0, 0], [*expected, 0], [0, 0, 0]])
 
 
 @pytest.mark.parametrize(("idf", "expected"), IDF_OF_TWO_IN_TEN.items())
@@ -83,7 +84,7 @@ def test_equals_scikit_learn(encode, documents, norm, smooth, sublinear):
     assert_allclose(ours, peer.fit_transform(encode(documents)).toarray())
 
 
-def test_equals_gensim(encode, documents, gensim_matrix):
+def test_equals_gensim(encode, documents, gensim_matrix, gensim):
     expected = gensim_matrix(lambda _, bags: gensim.models.TfidfModel(bags))
     assert_allclose(encode(documents, {"tfidf": {"dialect": "gensim"}}), expected)
 
