@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 import reprkit
 from reprkit import ANOTHER_PASS, Matrix, Step, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
+from reprkit_plugins.counting.count import Count
 
 
 @pytest.fixture(autouse=True)
@@ -209,3 +210,12 @@ def test_a_class_that_cannot_work_is_refused(body, advice):
 
     with pytest.raises(reprkit.ReprkitError, match=advice):
         pipeline(type("Odd", (Step,), body | {"transform": transform}))
+
+
+def test_a_subclass_of_count_sees_the_sentences():
+    class Openings(Count):
+        def terms_of(self, tokens):
+            firsts = tokens.ids[tokens.distances == Tokens.APART]
+            return Tokens.from_lists([tokens.types.take(firsts)])
+
+    assert pipeline(Openings).fit(["a b. c d"]).steps[-1].terms_ == ["a", "c"]

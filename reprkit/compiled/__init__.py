@@ -2,11 +2,19 @@
 
 from reprkit.compiled.gathering import gather
 from reprkit.compiled.kernel import intrinsic, kernel
-from reprkit.compiled.lanes import LANES, bytes_with, copy_lanes, equal_lanes, hash_lanes
+from reprkit.compiled.lanes import (
+    LANES,
+    bytes_equal,
+    bytes_with,
+    copy_lanes,
+    equal_lanes,
+    hash_lanes,
+)
 from reprkit.compiled.machine import count_bits, lowest_bit, prefetch, store_word
 
 __all__ = [
     "LANES",
+    "bytes_equal",
     "bytes_with",
     "copy_lanes",
     "count_bits",

@@ -40,22 +40,34 @@ def _load(call: Call, count: int = LANES) -> Any:
     return builder.load(builder.load(source), align=1)
 
 
-@intrinsic
-def bytes_with(_: Any, data: Any, start: Any, end: Any, flags: Any) -> Any:
-    """A bit for each of the first 64 bytes of `data[start:end]`: whether it has all the flags."""
+def _matching(data: Any, other_bits: bool) -> Any:
+    """Compares 64 bytes with one, in all their bits or only in those that it has set."""
     from numba import types
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _, first, last, flags = arguments
+        _, first, last, byte = arguments
         loaded = _load(Call(context, builder, signature, arguments), 64)
-        wanted = _repeated(builder, flags, 64)
-        matches = builder.icmp_unsigned("==", builder.and_(loaded, wanted), wanted)
+        wanted = _repeated(builder, byte, 64)
+        seen = loaded if other_bits else builder.and_(loaded, wanted)
+        matches = builder.bitcast(builder.icmp_unsigned("==", seen, wanted), first.type)
         word, size = first.type, builder.sub(last, first)
         short = builder.icmp_signed("<", size, word(64))
         past_end = builder.select(short, builder.shl(word(-1), size), word(0))
-        return builder.and_(builder.bitcast(matches, word), builder.not_(past_end))
+        return builder.and_(matches, builder.not_(past_end))
 
     return types.uint64(data, types.int64, types.int64, types.uint8), generate
+
+
+@intrinsic
+def bytes_with(_: Any, data: Any, start: Any, end: Any, flags: Any) -> Any:
+    """A bit for each of the first 64 bytes of `data[start:end]`: whether it has all the flags."""
+    return _matching(data, other_bits=False)
+
+
+@intrinsic
+def bytes_equal(_: Any, data: Any, start: Any, end: Any, byte: Any) -> Any:
+    """The same, for whether it is this byte."""
+    return _matching(data, other_bits=True)
 
 
 @intrinsic

@@ -29,16 +29,6 @@ class Shard(NamedTuple):
         return cls(type(batches[0]).concat(batches), labels, ids)
 
 
-@dataclass
-class _Drain:
-    """Lets go of each kept shard as it is read."""
-
-    kept: deque[Shard]
-
-    def __iter__(self) -> Iterator[Any]:
-        return (self.kept.popleft() for _ in range(len(self.kept)))
-
-
 @dataclass(frozen=True)
 class Shards:
     """One or more shards, in corpus order. These few operations are all that fitting needs."""
@@ -52,6 +42,8 @@ class Shards:
     watch: Watcher | None = None
     frugal: bool = False
     """Whether to spend time on giving memory back."""
+    draining: bool = False
+    """Whether reading lets go of kept shards. Else it frees only scratch, soon used again."""
 
     def map(self, function: Callable[[Batch[Any]], Batch[Any]]) -> Self:
         """These shards with `function` applied to each batch."""
@@ -61,7 +53,7 @@ class Shards:
             batch, labels, ids = before(item)
             return Shard(function(batch), labels, ids)
 
-        return self._with(self.source, finish)
+        return self._with(self.source, finish, self.draining)
 
     def zip(self, others: Sequence[Self], combine: Callable[[list[Any]], Batch[Any]]) -> Self:
         """Combine the batches that these and other shards hold for the same documents."""
@@ -71,7 +63,8 @@ class Shards:
             parts = [finish(item) for finish, item in zip(finishes, items, strict=True)]
             return parts[0]._replace(batch=combine([part.batch for part in parts]))
 
-        return self._with(zip(*(shards.source for shards in (self, *others)), strict=True), finish)
+        source = zip(*(shards.source for shards in (self, *others)), strict=True)
+        return self._with(source, finish, any(shards.draining for shards in (self, *others)))
 
     def tally(
         self, stage: str, tally: Callable[[Shard], Any], merge: Callable[[Any, Any], Any]
@@ -104,7 +97,7 @@ class Shards:
         kept = self.source
         if not isinstance(kept, deque):
             return self
-        return self._with(_Drain(kept), self.finish)
+        return self._with((kept.popleft() for _ in range(len(kept))), self.finish, draining=True)
 
     def each(self, function: Callable[[int, Iterator[Shard]], Any]) -> list[Any]:
         """What `function` makes of each numbered share of the shards. One machine has one share."""
@@ -117,18 +110,19 @@ class Shards:
             yield shard
 
     def _through(self, work: Callable[[Any], Any]) -> Iterator[Any]:
-        # Unless kept shards are let go, a pass frees only scratch, which is soon taken again.
-        freeing = isinstance(self.source, _Drain)
         number = 0
         for number, result in enumerate(in_threads(work, self.source, self.threads)):
             yield result
-            if self.frugal and freeing and number:
+            if self.frugal and self.draining and number:
                 release_memory()
         if self.frugal and number:  # a single shard frees too little
             release_memory()
 
-    def _with(self, source: Iterable[Any], finish: Callable[[Any], Shard]) -> Self:
-        return type(self)(source, finish, self.threads, self.on_disk, self.watch, self.frugal)
+    def _with(
+        self, source: Iterable[Any], finish: Callable[[Any], Shard], draining: bool = False
+    ) -> Self:
+        settings = self.threads, self.on_disk, self.watch, self.frugal
+        return type(self)(source, finish, *settings, draining)
 
 
 def with_ids(shards: Iterable[Shard], start: int = 0) -> Iterator[Shard]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from reprkit.arrays import Bytes, Ints
 from reprkit.compiled import intrinsic, kernel
 from reprkit.compiled.emitting import Call
@@ -10,7 +12,9 @@ from reprkit.compiled.emitting import Call
 def decode_all(data: Bytes, offsets: Ints) -> list[str]:
     """The strings between the offsets. Raises whatever `bytes.decode` would."""
     strings = [""] * (len(offsets) - 1)
-    if (done := _decode(data, offsets, id(strings))) < len(strings):
+    if (done := _decode(np.ascontiguousarray(data), offsets, id(strings))) < len(strings):
+        if not 0 <= offsets[done] <= offsets[done + 1] <= len(data):
+            raise IndexError(f"the offsets of string {done} lie outside its data")
         data[offsets[done] : offsets[done + 1]].tobytes().decode()
         raise MemoryError
     return strings
@@ -42,6 +46,7 @@ def _decode_into(_: Any, data: Any, start: Any, end: Any, strings: Any, index: A
 def _decode(data: Bytes, offsets: Ints, strings: int) -> int:
     """Returns how many strings from the first on were made."""
     for row in range(len(offsets) - 1):
-        if not _decode_into(data, offsets[row], offsets[row + 1], strings, row):
+        start, end = offsets[row], offsets[row + 1]
+        if not (0 <= start <= end <= len(data) and _decode_into(data, start, end, strings, row)):
             return row
     return len(offsets) - 1

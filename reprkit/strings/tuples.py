@@ -7,13 +7,13 @@ from reprkit.strings.strings import Strings
 from reprkit.strings.table import StringTable
 
 _BLOCK = 1 << 16  # rows at a time, which share one array of offsets
-_MOST_RESERVED = 1 << 19  # in a shard, a third of the rows or more tend to differ
+_MOST_RESERVED = 1 << 19
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Ids]:
     """The distinct rows of a table, in order of first appearance, and each row's index there."""
     table, ids = StringTable(), np.empty(len(rows), np.int32)
-    table.reserve(min(len(rows) // 3 + 1, _MOST_RESERVED))
+    table.reserve(min(len(rows) // 3 + 1, _MOST_RESERVED))  # about a third tend to differ
     bounds = rows.itemsize * rows.shape[1] * np.arange(min(len(rows), _BLOCK) + 1)
     for start in range(0, len(rows), _BLOCK):
         some = rows[start : start + _BLOCK]

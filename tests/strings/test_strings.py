@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reprkit import Strings, StringTable
+from reprkit.compiled import gather
 from reprkit.strings import join_distinct, rewrite, sort_order, sorting
 
 
@@ -113,6 +114,20 @@ def test_bytes_that_are_no_text_are_not_read():
     strings = Strings(np.frombuffer(b"ab\xff", np.uint8), np.array([0, 2, 3]))
     with pytest.raises(UnicodeDecodeError):
         strings.tolist()
+
+
+@pytest.mark.parametrize("offsets", [[0, 20], [2, 1], [-1, 2]])
+def test_offsets_outside_the_bytes_are_not_read(offsets):
+    with pytest.raises(IndexError):
+        Strings(np.frombuffer(b"abc", np.uint8), np.array(offsets)).tolist()
+
+
+def test_gathering_equals_indexing():
+    values, ids = np.array([5, 6, 7]), np.array([2, -1, 0, -3], np.int32)
+    assert gather(values, ids).tolist() == values[ids].tolist()
+    for outside in 3, -4:
+        with pytest.raises(IndexError):
+            gather(values, np.array([outside], np.int32))
 
 
 def test_each_distinct_part_is_rewritten_once():

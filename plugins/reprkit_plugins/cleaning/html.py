@@ -1,12 +1,15 @@
 import html
 import re
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from reprkit import Step, Strings, Words, hookimpl
-from reprkit.arrays import Ints
+from reprkit import Step, Strings, Words, hookimpl, kernel
+from reprkit.arrays import Bytes, Ints
+from reprkit.compiled import bytes_equal, lowest_bit
 from reprkit.strings import rewrite
+from reprkit_plugins.tokenizing.scanner import room_for
 
 # No part can backtrack, and none looks past the next "<", so the time is linear.
 _MARKUP = re.compile(
@@ -23,7 +26,6 @@ _INLINE = "a abbr b big code del em font i ins mark s small span strong sub sup 
 _SPACING = (
     dict.fromkeys(_BLOCKS.split(), "\n\n") | dict.fromkeys(_INLINE.split(), "") | {"br": "\n"}
 )
-_OPENINGS = b"!--", b"scr", b"sty"
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});")
 
 
@@ -35,36 +37,56 @@ class StripHtml(Step):
 
 
 def _strip_all(texts: Strings) -> Strings:
-    texts = rewrite(texts, *_markup_in(texts), partial(_MARKUP.sub, _spacing))
+    texts = _rewritten(texts, b"<>", partial(_MARKUP.sub, _spacing))
     # Only whole entities: `html.unescape` alone turns a URL's "&copy=1" into "©=1".
-    unescape = partial(_ENTITY.sub, lambda match: html.unescape(match[0]))
-    starts, ends, _ = _between(texts, "&", ";")
-    return rewrite(texts, starts[starts < ends], ends[starts < ends], unescape)
+    return _rewritten(texts, b"&;", partial(_ENTITY.sub, lambda match: html.unescape(match[0])))
 
 
 def _spacing(markup: re.Match[str]) -> str:
     return _SPACING.get((markup["tag"] or "b").lower(), " ")
 
 
-def _markup_in(texts: Strings) -> tuple[Ints, Ints]:
-    """Each tag, or all the rest of a text from what may open a comment, a script or a style."""
-    starts, ends, lasts = _between(texts, "<", ">")
-    heads = texts.data.take(starts[:, None] + np.arange(1, 4), mode="clip")
-    ends = np.where(np.isin((heads | 0x20).view("S3")[:, 0], _OPENINGS), lasts, ends)
-    kept = starts < ends
-    kept[1:] &= starts[1:] >= np.maximum.accumulate(ends[:-1])
-    return starts[kept], ends[kept]
+def _rewritten(texts: Strings, brackets: bytes, function: Callable[[str], str]) -> Strings:
+    starts, ends = room_for([texts])
+    count = _find_parts(texts.data, texts.offsets, brackets[0], brackets[1], starts, ends)
+    return rewrite(texts, starts[:count], ends[:count], function)
 
 
-def _between(texts: Strings, opening: str, closing: str) -> tuple[Ints, Ints, Ints]:
-    """Each opening, the end of the last closing before the next, and the end of their text."""
-    starts = np.flatnonzero(texts.data == ord(opening))
-    if not len(starts):
-        return starts, starts, starts
-    closings = np.append(0, np.flatnonzero(texts.data == ord(closing)) + 1)
-    lasts = texts.offsets[np.searchsorted(texts.offsets, starts, "right")]
-    limits = np.minimum(np.append(starts[1:], len(texts.data)), lasts)
-    return starts, closings[np.searchsorted(closings, limits, "right") - 1], lasts
+@kernel
+def _find_parts(
+    data: Bytes, offsets: Ints, opening: int, closing: int, starts: Ints, ends: Ints
+) -> int:
+    """A part runs from an opening to the last closing before the next. Returns their number."""
+    count = 0
+    for row in range(len(offsets) - 1):
+        start, last, block = -1, offsets[row + 1], offsets[row]
+        while block < last:
+            marks = bytes_equal(data, block, last, opening)
+            marks |= bytes_equal(data, block, last, closing)
+            while marks:
+                at = block + lowest_bit(marks)
+                marks &= marks - np.uint64(1)
+                if data[at] == opening:
+                    start = at
+                    if not _encloses(data, at, last):
+                        continue
+                    at, block, marks = last - 1, last, np.uint64(0)  # all the rest is one part
+                if start >= 0:
+                    count += count == 0 or starts[count - 1] != start
+                    starts[count - 1], ends[count - 1] = start, at + 1
+            block += 64
+    return count
+
+
+@kernel(forceinline=True)
+def _encloses(data: Bytes, at: int, last: int) -> bool:
+    """Whether a comment, a script or a style may start here, in which `<` is text."""
+    if at + 4 > last or data[at] != ord("<"):
+        return False
+    first, second = data[at + 1] | 0x20, data[at + 2] | 0x20  # in lower case
+    if first == ord("s"):
+        return bool(second == ord("c") or (second == ord("t") and data[at + 3] | 0x20 == ord("y")))
+    return bool(first == ord("!") and second == ord("-"))
 
 
 @hookimpl

@@ -8,9 +8,9 @@ from reprkit.arrays import Bytes, Ints
 from reprkit.compiled import bytes_with, lowest_bit
 from reprkit.strings import CharacterTable, rewrite
 from reprkit_plugins.tokenizing.pattern import clue_test, compile_pattern, piece_test
-from reprkit_plugins.tokenizing.scanner import INSIDE, KNOWN, kinds_of
+from reprkit_plugins.tokenizing.scanner import INSIDE, KNOWN, kinds_of, room_for
 
-_CLUE = 2 * INSIDE
+_CLUE = 2  # the one flag of these tables besides INSIDE
 _BLOCK = 1 << 23  # bytes of text at a time
 
 
@@ -42,16 +42,16 @@ class Replace(Step):
         substitute = functools.partial(re.compile(self.pattern).sub, self.by)
         if (rule := _rule(self.pattern)) is None:
             return Strings.of(map(substitute, strings))
-        starts, ends = np.empty((2, len(strings.data) // 2 + len(strings)), np.int64)
+        starts, ends = room_for([strings])
         count = _find_pieces(kinds_of(strings, rule), strings.offsets, starts, ends)
         return rewrite(strings, starts[:count], ends[:count], substitute)
 
 
 @functools.lru_cache(16)
 def _rule(pattern: str) -> CharacterTable | None:
-    """Flags the pattern's pieces, and the clues to a match. None if it may match anywhere."""
+    """Flags the pattern's pieces, and the clues to a match. None if it needs whole texts."""
     inside, is_clue = piece_test(pattern), clue_test(pattern)
-    if is_clue is None:
+    if inside is None or is_clue is None:
         return None
     return CharacterTable(lambda one: inside(one) | _CLUE * bool(is_clue(one)) | KNOWN, np.uint32)
 

@@ -17,6 +17,8 @@ class Count(Vocabulary):
         return count_columns(tokens, self.look_up(tokens), self.terms_)
 
     def slimmed(self, tokens: Tokens) -> Tokens:
+        if type(self) is not Count:  # a subclass may read the distances
+            return tokens
         apart = np.ndarray(tokens.ids.shape, np.uint16, _APART, strides=(0,))  # in two bytes
         return Tokens(tokens.types, tokens.ids, tokens.offsets, apart)
 

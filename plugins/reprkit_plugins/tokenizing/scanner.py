@@ -8,7 +8,7 @@ import regex
 
 from reprkit import Strings, kernel
 from reprkit.arrays import Array, Bytes, Ints
-from reprkit.compiled import bytes_with, count_bits, lowest_bit
+from reprkit.compiled import bytes_equal, bytes_with, count_bits, lowest_bit
 from reprkit.strings import LEAD, CharacterTable, previous_start, read_character
 
 # The low eight are written beside each byte of the text, as its kind.
@@ -61,8 +61,8 @@ def kinds_of(texts: Strings, rule: CharacterTable) -> Bytes:
 
 
 def room_for(blocks: list[Strings]) -> Ints:
-    """Scratch for `scan`, to use again for each block. Pages never written cost no memory."""
-    # A run and the gap after it take two bytes or more.
+    """Rows for the starts and ends of any block's spans. Pages never written cost no memory."""
+    # A span and the gap after it take two bytes or more.
     most = max(len(texts.data) // 2 + len(texts) for texts in blocks)
     return np.empty((2, most + 16), np.int64)
 
@@ -155,7 +155,7 @@ def _note(bits: Any, block: int, places: Ints, count: int) -> int:
 @kernel(forceinline=True)
 def _may_widen(data: Bytes, kinds: Bytes, block: int, last: int, opening: Any, closing: Any) -> Any:
     """The edges that `_widen` may move, and a few more."""
-    quotes = bytes_with(data, block, last, 0x27) | bytes_with(data, block, last, 0xE2)  # ' and ’
+    quotes = bytes_equal(data, block, last, 0x27) | bytes_equal(data, block, last, 0xE2)  # ', ’
     quotes &= bytes_with(kinds, block, last, BLENDS)
     kept = bytes_with(kinds, block, last, KEEPS_APOSTROPHE) << _ONE | _ONE
     return (closing & quotes & kept) | (opening & bytes_with(kinds, block, last, ATTACHES))

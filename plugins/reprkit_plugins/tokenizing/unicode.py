@@ -6,6 +6,8 @@ The scanner cuts where ICU always would. A piece of plain letters and digits, li
 
 import math
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 import regex
@@ -33,6 +35,7 @@ _BARS = 2  # the flag that bars the next character from doing so lies this many 
 _BARS_STACKING, _BARS_MERGING = _STACKS << _BARS, _MERGES << _BARS
 _WORDY, _SIGN = 1 << 19, 1 << 20  # makes a segment a word: always, or if drawn as an emoji
 _LINES = 512  # pieces for each call of ICU
+_SEGMENTS = 1 << 16  # that are Python's strings at a time
 
 _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}{_EMOJI}]")
@@ -99,13 +102,16 @@ def _segments_of(pieces: Strings, chosen: Ints) -> Strings:
     """ICU's segments of the chosen pieces, with a line feed after those of each."""
     rows = np.full((math.ceil(len(chosen) / _LINES), _LINES), -1, np.int32)
     rows.ravel()[: len(chosen)] = chosen
-    return Strings.concat([_cut(lines) for lines in pieces.join(rows, "\n")])
+    return Strings.concat([part for lines in pieces.join(rows, "\n") for part in _cut(lines)])
 
 
-def _cut(lines: str) -> Strings:
+def _cut(lines: str) -> Iterator[Strings]:
     # How ICU cuts at ー depends on whether it has met a Han word yet, so it always meets one first.
-    segments = list(_segments(f"你好\n{normal_form(lines)}\n"))
-    return Strings.of(segments[segments.index("\n") + 1 :])
+    segments = chain(_segments(f"你好\n{normal_form(lines)}\n"))  # `iter` would rewind a breaker
+    while next(segments) != "\n":
+        pass
+    while some := tuple(islice(segments, _SEGMENTS)):
+        yield Strings.of(some)
 
 
 @kernel

@@ -84,6 +84,10 @@ def test_stripping_tag_by_tag_equals_stripping_the_whole_text():
     assert clean("strip_html", *texts) == expected
 
 
+def test_a_tag_that_is_never_closed_ends_inside_its_quotes():
+    assert clean("strip_html", '<a title="a>b" and more') == ['b" and more']
+
+
 def test_replace_equals_python_for_any_pattern(random_pattern):
     rng = random.Random(1)
     texts = ["".join(rng.choices("aaAbbéÉ1. -\n。", k=rng.randrange(12))) for _ in range(100)]
