@@ -21,6 +21,11 @@ def step(name, steps, peer, function, corpora=LANGUAGES, agree=same_items):
     return Race(name, Chain(*steps), [Peer(peer, Call(function), agree)], corpora)
 
 
+def replacing(what, pattern, by):
+    steps = [{"replace": {"pattern": pattern, "by": by}}]
+    return step(f"replace, {what}", steps, "re.sub", each(partial(re.compile(pattern).sub, by)))
+
+
 def save_blank_spacy(sample):
     import spacy
 
@@ -54,12 +59,8 @@ RACES = [
         ],
         [REVIEWS, *LANGUAGES[1:]],
     ),
-    step(
-        "replace",
-        [{"replace": {"pattern": r"\d+", "by": "0"}}],
-        "re.sub",
-        each(partial(re.compile(r"\d+").sub, "0")),
-    ),
+    replacing("numbers", r"\d+", "0"),
+    replacing("addresses", r"https?://\S+", " "),  # `re` skips straight to a literal start
     step("tokenize", ["tokenize"], "ICU", each(peers.icu_words)),
     step("tokenize, whitespace", [SPLIT], "str.split", each(str.split)),
     step(

@@ -17,7 +17,8 @@ _MANY_MARKS = regex.compile(r"\p{M}{100,}")
 def normal_form(text: str) -> str:
     """NFC, with ’ read as an apostrophe."""
     if not unicodedata.is_normalized("NFC", text):
-        text = unicodedata.normalize("NFC", _MANY_MARKS.sub(_in_order, text))
+        ordered = _MANY_MARKS.sub(_in_order, text) if len(text) >= 100 else text
+        text = unicodedata.normalize("NFC", ordered)
     return text.replace("’", "'")
 
 

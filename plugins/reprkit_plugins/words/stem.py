@@ -18,10 +18,8 @@ class Stem(Step):
         stemmer = Stemmer.Stemmer(language_name(self.language, Stemmer.algorithms()), 0)
 
         def stems(types: Strings) -> list[str]:
-            words = types.tolist()
-            return [
-                stem or word for stem, word in zip(stemmer.stemWords(words), words, strict=True)
-            ]
+            found: list[str] = stemmer.stemWords(words := types.tolist())
+            return found if all(found) else [a or b for a, b in zip(found, words, strict=True)]
 
         return tokens.map_strings(stems)
 
