@@ -96,12 +96,12 @@ class _Filler:
                 where(node) or self.place,
             )
         filled: LocatedDict | LocatedList
+        if isinstance(node, str):
+            return self.look_up(node, depth) if self.values and _VARIABLE.fullmatch(node) else node
         if isinstance(node, Mapping):
             filled = LocatedDict({key: self.fill(item, depth + 1) for key, item in node.items()})
         elif isinstance(node, list | tuple):
             filled = LocatedList(self.fill(item, depth + 1) for item in node)
-        elif self.values and isinstance(node, str) and _VARIABLE.fullmatch(node):
-            return self.look_up(node, depth)
         else:
             return node
         filled.place = where(node)

@@ -63,7 +63,8 @@ class Parameter:
         """The value when none is given."""
         if self.required:
             raise ConfigError(f"{self.name} is required. Give it as {self.kind}.")
-        return copy.deepcopy(self.default)
+        plain = self.default is None or type(self.default) in (bool, int, float, str)
+        return self.default if plain else copy.deepcopy(self.default)
 
     @staticmethod
     def write(value: Any, folder: Path | None = None) -> Any:

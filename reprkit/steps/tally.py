@@ -45,7 +45,7 @@ class Tally:
     def sums(self) -> dict[str, Array]:
         """The sums, as 64-bit numbers. Until now they may have been narrower, to save memory."""
         return {
-            name: values.astype(np.result_type(values, np.int64), copy=False)
+            name: values.astype(np.promote_types(values.dtype, np.int64), copy=False)
             for name, values in self._trimmed().items()
         }
 

@@ -74,7 +74,7 @@ class Strings(Sequence[str]):
         """The strings at `indices`."""
         if len(indices) == len(self) and (indices == np.arange(len(self), dtype=np.int32)).all():
             return self
-        return self.join(np.reshape(indices, (-1, 1)))
+        return self.join(np.asarray(indices).reshape(-1, 1))
 
     def replaced(self, rows: Array, others: Iterable[str]) -> "Strings":
         """The same strings, with others in place of those at some indices."""
@@ -85,11 +85,10 @@ class Strings(Sequence[str]):
     def join(self, tuples: Array, separator: str = " ") -> "Strings":
         """One string per row of indices: the strings it names, joined. A -1 ends a row early."""
         tuples = np.ascontiguousarray(tuples, np.int32)
-        if tuples.size and (tuples.min() < -1 or tuples.max() >= len(self)):
-            raise IndexError("string index out of range")
         between = np.frombuffer(separator.encode(), np.uint8)
         offsets = np.empty(len(tuples) + 1, np.int64)
-        _measure_joins(self.offsets, tuples, len(between), offsets)
+        if not _measure_joins(self.offsets, tuples, len(between), offsets):
+            raise IndexError("string index out of range")
         data = np.empty(offsets[-1] + LANES, np.uint8)
         _write_joins(self.data, self.offsets, tuples, between, data)
         return Strings(data[:-LANES], offsets)
@@ -178,15 +177,19 @@ def copy_bytes(
 
 
 @kernel
-def _measure_joins(offsets: Ints, tuples: Array, between: int, joined: Ints) -> None:
+def _measure_joins(offsets: Ints, tuples: Array, between: int, joined: Ints) -> bool:
+    """Returns whether every index that counts is in range."""
     size = joined[0] = 0
     for row in range(tuples.shape[0]):
         for column in range(tuples.shape[1]):
             index = tuples[row, column]
-            if index < 0:
+            if index == -1:
                 break
+            if np.uint64(index) >= np.uint64(len(offsets) - 1):
+                return False
             size += offsets[index + 1] - offsets[index] + (between if column else 0)
         joined[row + 1] = size
+    return True
 
 
 @kernel

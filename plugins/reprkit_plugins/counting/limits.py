@@ -45,7 +45,7 @@ class Limits(NamedTuple):
             keep &= df >= _in_documents(self.min_df, documents)
         if self.min_count != 1:
             keep &= counts >= self.min_count
-        kept = np.flatnonzero(keep).astype(np.int32)
+        kept = keep.nonzero()[0].astype(np.int32)
         if self.max_features and len(kept) >= self.max_features:
             kept = _most_frequent(tally.terms, counts, kept, self.max_features)
             return kept, int(counts[kept].min())

@@ -191,7 +191,7 @@ class Vocabulary(Step):
         vars(self).pop("_spellings", None)
         if shared:
             ids = np.full(len(terms) + 1, -1, np.int32)
-            ids[kept] = np.arange(len(kept), dtype=np.int32)
+            ids.put(kept, np.arange(len(kept), dtype=np.int32))
             self.terms_, self._index = tally.table.take(kept), (tally.table, ids)
         else:
             self.terms_ = terms.take(kept)
