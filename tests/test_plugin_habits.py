@@ -135,7 +135,18 @@ class MadeWhenAsked(Scales):
         return StandardScaler()
 
 
-@pytest.mark.parametrize("step", [MadeAtFirst, MadeWithTheClass, MadeWhenAsked])
+class FittedUnderAnotherName(Scales):
+    def __post_init__(self):
+        self.scaler = StandardScaler()
+        self.update = self.scaler.partial_fit
+
+    def learn(self, texts):
+        self.update(texts.lengths[:, None])
+
+
+@pytest.mark.parametrize(
+    "step", [MadeAtFirst, MadeWithTheClass, MadeWhenAsked, FittedUnderAnotherName]
+)
 def test_an_object_fitted_in_place_belongs_to_one_fit(step, tmp_path):
     pipe = pipeline(step).fit(["a", "bbb"])
     for other in clone(pipe), reprkit.Pipeline({"steps": pipe.steps}):

@@ -32,18 +32,24 @@ def class_values(cls: type) -> dict[str, Any]:
     return {name: value for name, value in found.items() if not hasattr(value, "__get__")}
 
 
-def own_copy(value: Any) -> Any:
-    """A value that can be filled or fitted without changing the original."""
+def own_copy(value: Any, copies: dict[int, Any]) -> Any:
+    """A value that can be filled or fitted without changing the original.
+
+    `copies` holds those made so far, so that attributes which share an object go on doing so.
+    """
     if isinstance(value, dict):
         mapping = copy.copy(value)
         for key, item in value.items():
-            mapping[key] = own_copy(item)
+            mapping[key] = own_copy(item, copies)
         return mapping
     if type(value) is list:
-        return [own_copy(item) for item in value]
+        return [own_copy(item, copies) for item in value]
+    known = len(copies)
     try:
-        return copy.deepcopy(value)
+        return value if type(value) is object else copy.deepcopy(value, copies)  # not a sentinel
     except Exception:  # such as a lock or a stemmer, which stays shared
+        while len(copies) > known:
+            copies.popitem()  # half made
         return value
 
 

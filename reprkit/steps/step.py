@@ -210,8 +210,9 @@ class Step:
             return method(*arguments)
         own = self.__getstate__()
         before = class_values(type(self)) | own
+        copies: dict[int, Any] = {}
         for name in before.keys() - self._set_by_fitting - vars(Step).keys():
-            if (copied := own_copy(before[name])) is not before[name]:
+            if (copied := own_copy(before[name], copies)) is not before[name]:
                 vars(self)[name] = copied
         result = self.call(method, *arguments)
         changed = {
