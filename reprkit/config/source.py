@@ -39,7 +39,8 @@ def load_config(source: ConfigSource) -> tuple[str, str, Mapping[str, Any]]:
     bundled = bundled_configs()
     if isinstance(source, str) and source in bundled:
         return _load_bundled(source)
-    if not os.path.exists(path := expanded(source)):  # noqa: PTH110 (`Path` raises if overlong)
+    path = expanded(source)  # which reads "" as "."
+    if not source or not os.path.exists(path):  # noqa: PTH110 (`Path` raises if overlong)
         raise ConfigError(
             f"'{source}' is neither a file nor a bundled config. {suggest(source, bundled)}"
         )

@@ -213,3 +213,8 @@ def test_built_steps_are_a_config_too():
 def test_an_empty_name_leaves_that_of_the_file(tmp_path):
     (tmp_path / "mine.yaml").write_text("name:\nsteps: [count]")
     assert Pipeline(tmp_path / "mine.yaml").name == "mine"
+
+
+def test_an_empty_name_is_not_the_working_folder():
+    with pytest.raises(ConfigError, match="neither a file nor a bundled config"):
+        Pipeline("")
