@@ -78,3 +78,11 @@ def peak_memory():
 def gensim():
     """Skips the test where gensim is missing, as on Python 3.14."""
     return pytest.importorskip("gensim")
+
+
+@pytest.fixture
+def own_registry(monkeypatch, tmp_path):
+    """A working folder and a registry that no other test sees."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("reprkit.discovery.local._loaded", {})
+    monkeypatch.setattr("reprkit.discovery.catalogs._registry", None)

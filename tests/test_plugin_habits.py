@@ -16,10 +16,7 @@ from reprkit import ANOTHER_PASS, Matrix, Step, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
 from reprkit_plugins.counting.count import Count
 
-
-@pytest.fixture(autouse=True)
-def own_registry(monkeypatch):
-    monkeypatch.setattr("reprkit.discovery.catalogs._registry", None)
+pytestmark = pytest.mark.usefixtures("own_registry")
 
 
 def pipeline(step, **options):

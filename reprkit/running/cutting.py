@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reprkit.arrays import offsets_of
+from reprkit.arrays import Array, offsets_of
 from reprkit.batches import Batch, Texts
 from reprkit.corpus import Corpus, CorpusStream
 from reprkit.running.documents import (
@@ -74,7 +74,7 @@ def cut_unread(
 
 
 def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iterator[Any]:
-    for start, stop in pairwise(_bounds(_lengths(documents), size, threads)):
+    for start, stop in pairwise(_bounds(*_lengths(documents), size, threads)):
         if isinstance(documents, Batch):
             yield documents.part(start, stop)
         else:
@@ -83,18 +83,21 @@ def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iter
             yield part
 
 
-def _lengths(documents: Any) -> list[int]:
+def _lengths(documents: Any) -> tuple[Array | list[int], int]:
+    """The length of each document, and their sum."""
     if isinstance(documents, Batch):
-        return list(documents.lengths.tolist())
+        return documents.lengths, int(documents.lengths.sum())
     try:  # making a tuple fetches the documents from memory together, and `len` one by one
-        return list(map(len, tuple(documents)))
+        lengths = list(map(len, tuple(documents)))
     except TypeError:
         raise first_fault(documents, 0, documents[0]) from None
+    return lengths, sum(lengths)
 
 
-def _bounds(lengths: list[int], size: int | None, threads: int | None) -> list[int]:
+def _bounds(
+    lengths: Array | list[int], total: int, size: int | None, threads: int | None
+) -> list[int]:
     """Rows that cut the documents evenly, into the same number of shards for each thread."""
-    total = sum(lengths)
     count = math.ceil(total / (size or LARGEST_SHARD))
     if total > 2 * SMALLEST_SHARD:
         threads = thread_count(threads)

@@ -63,22 +63,19 @@ class Parameter:
         """The value when none is given."""
         if self.required:
             raise ConfigError(f"{self.name} is required. Give it as {self.kind}.")
-        plain = self.default is None or type(self.default) in (bool, int, float, str)
-        return self.default if plain else copy.deepcopy(self.default)
+        return copy.deepcopy(self.default)
 
     @staticmethod
     def write(value: Any, folder: Path | None = None) -> Any:
         """The reverse of `read`: a value that JSON and YAML can hold, for a file in `folder`."""
-        write = functools.partial(Parameter.write, folder=folder)
+        write = Parameter.write
         if isinstance(value, dict):
-            return {
-                (write(key) if isinstance(key, Path) else key): write(item)
-                for key, item in value.items()
-            }
+            keys = (write(key, folder) if isinstance(key, Path) else key for key in value)
+            return dict(zip(keys, write(list(value.values()), folder), strict=True))
         if isinstance(value, set | frozenset):
             value = sorted(value, key=repr)
         if isinstance(value, list | tuple):
-            return list(map(write, value))
+            return [write(item, folder) for item in value]
         if isinstance(value, Path):
             return str(value) if folder is None else seen_from(folder, value)
         return value.item() if isinstance(value, np.generic) else value

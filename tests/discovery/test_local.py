@@ -52,11 +52,7 @@ SEARCH = """
 """
 
 
-@pytest.fixture(autouse=True)
-def own_registry(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("reprkit.discovery.local._loaded", {})
-    monkeypatch.setattr("reprkit.discovery.catalogs._registry", None)
+pytestmark = pytest.mark.usefixtures("own_registry")
 
 
 @pytest.fixture

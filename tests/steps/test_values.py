@@ -13,10 +13,8 @@ from reprkit.config.schema import config_schema
 
 
 @pytest.fixture
-def offer(monkeypatch, tmp_path):
+def offer(own_registry):
     """Registers a step `one`, whose field `x` has a type."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("reprkit.discovery.catalogs._registry", None)
 
     def transform(self, texts: Texts) -> Texts:
         return texts

@@ -59,22 +59,30 @@ def _find_parts(
     """A part runs from an opening to the last closing before the next. Returns their number."""
     count = 0
     for row in range(len(offsets) - 1):
-        start, last, block = -1, offsets[row + 1], offsets[row]
-        while block < last:
-            marks = bytes_equal(data, block, last, opening)
-            marks |= bytes_equal(data, block, last, closing)
-            while marks:
-                at = block + lowest_bit(marks)
-                marks &= marks - np.uint64(1)
-                if data[at] == opening:
-                    start = at
-                    if not _encloses(data, at, last):
-                        continue
-                    at, block, marks = last - 1, last, np.uint64(0)  # all the rest is one part
-                if start >= 0:
-                    count += count == 0 or starts[count - 1] != start
-                    starts[count - 1], ends[count - 1] = start, at + 1
-            block += 64
+        first, last = offsets[row], offsets[row + 1]
+        count = _append_parts(data, first, last, opening, closing, starts, ends, count)
+    return count
+
+
+@kernel(forceinline=True)
+def _append_parts(
+    data: Bytes, first: int, last: int, opening: int, closing: int,
+    starts: Ints, ends: Ints, count: int,
+) -> int:  # fmt: skip
+    start = -1
+    for block in range(first, last, 64):
+        marks = bytes_equal(data, block, last, opening) | bytes_equal(data, block, last, closing)
+        while marks:
+            at = block + lowest_bit(marks)
+            marks &= marks - np.uint64(1)
+            if _encloses(data, at, last):  # all the rest of the text is one part
+                starts[count], ends[count] = at, last
+                return count + 1
+            if data[at] == opening:
+                start = at
+            elif start >= 0:
+                count += count == 0 or starts[count - 1] != start
+                starts[count - 1], ends[count - 1] = start, at + 1
     return count
 
 

@@ -76,7 +76,7 @@ def matches_in(pieces: Spans, texts: Strings, pattern: str) -> Spans:
 
 def _test(tree: Any, atoms: list[Any]) -> Callable[[str], Any]:
     """Whether any of the atoms matches a character, under the pattern's flags."""
-    distinct = {repr(atom): atom for atom in atoms}.values() or [_WORD]
+    distinct = {repr(atom): atom for atom in atoms}.values() or [_WORD]  # a choice needs one
     choice = _constants.BRANCH, (None, [_parser.SubPattern(tree.state, [a]) for a in distinct])
     test: Callable[[str], Any] = _compiler.compile(_parser.SubPattern(tree.state, [choice])).match
     return test
