@@ -1,7 +1,7 @@
 """Compiled loops: the `kernel` decorator, and the machine operations that kernels may call."""
 
 from reprkit.compiled.gathering import gather
-from reprkit.compiled.kernel import intrinsic, kernel
+from reprkit.compiled.kernel import compile_seconds, intrinsic, kernel
 from reprkit.compiled.lanes import (
     LANES,
     bytes_equal,
@@ -16,6 +16,7 @@ __all__ = [
     "LANES",
     "bytes_equal",
     "bytes_with",
+    "compile_seconds",
     "copy_lanes",
     "count_bits",
     "equal_lanes",

@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import logging
+import threading
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from numbers import Number
 from pathlib import Path
 from types import FunctionType
@@ -15,6 +17,8 @@ from reprkit.compiled import emitting
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BUILT_IN = ("reprkit.", "reprkit_plugins.")
+_building = threading.RLock()
+_spent = threading.local()
 
 
 class _Deferred:
@@ -24,21 +28,23 @@ class _Deferred:
         functools.update_wrapper(self, function)
         self.function = function
         self.build = build
+        self.compiled: Any = None
 
-    @functools.cached_property
-    def compiled(self) -> Any:
-        return self.build(self)
+    def built(self) -> Any:
+        with _timed(), _building:
+            self.compiled = self.compiled or self.build(self)
+        return self.compiled
 
     @property
     def _numba_type_(self) -> Any:
         from numba.core.registry import cpu_target
 
-        compiled = self.compiled
+        compiled = self.built()
         cpu_target.typing_context.refresh()
         return cpu_target.typing_context.resolve_value_type(compiled)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.compiled(*arguments)
+        return (self.compiled or self.built())(*arguments)
 
     def checksum(self) -> int:
         """Of this function's file, of the numbers that it names, and of every kernel it calls."""
@@ -80,10 +86,23 @@ def intrinsic(definition: Function) -> Callable[..., Any]:
     return _Deferred(cast(FunctionType, definition), build)
 
 
+def compile_seconds() -> float:
+    """The seconds that this thread has spent so far on compiling kernels, or on loading them."""
+    return getattr(_spent, "seconds", 0.0)
+
+
+@contextlib.contextmanager
+def _timed() -> Iterator[None]:
+    start = time.perf_counter() - compile_seconds()  # so that nested spans count once
+    try:
+        yield
+    finally:
+        _spent.seconds = time.perf_counter() - start
+
+
 def _compile(deferred: _Deferred, allocates: bool = False, **options: Any) -> Any:
     import numba
 
-    _announce_compiling()
     function = deferred.function
     defaults = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
     jit = functools.partial(numba.njit, **defaults | options)
@@ -94,20 +113,45 @@ def _compile(deferred: _Deferred, allocates: bool = False, **options: Any) -> An
         function.__qualname__ = f"{function.__name__}_{stamp:x}{checked}"
         dispatcher = jit(function, cache=True)
     except (OSError, RuntimeError):  # no source file, or no folder to cache in
-        return jit(function)
-    if not allocates and function.__module__.startswith(_BUILT_IN):
-        _load_without_compiler(dispatcher)
+        dispatcher = jit(function)
+    with contextlib.suppress(AttributeError):  # another numba caches as it sees fit
+        dispatcher.compile = _timed()(dispatcher.compile)
+        bare = not allocates and function.__module__.startswith(_BUILT_IN)
+        dispatcher._cache = _Cache(dispatcher._cache, bare)
     return dispatcher
 
 
-def _load_without_compiler(dispatcher: Any) -> None:
-    """Before it reads its cache, numba imports all that compiling may need, down to BLAS.
+class _Cache:
+    """Wraps numba's private cache, so that a damaged or unwritable file only costs a compilation.
 
-    That takes most of a short run's time and memory, and only code that allocates needs it.
-    Such code crashes without it, even if a kernel merely calls it. No built-in kernel does.
+    Before it reads its cache, numba imports all that compiling may need, down to BLAS. That takes
+    most of a short run's time and memory, so a `bare` kernel skips it. Code that allocates would
+    crash without it, even if a kernel merely calls such code. No built-in kernel does.
     """
-    with contextlib.suppress(AttributeError):  # another numba loads as it sees fit
-        dispatcher._cache.load_overload = dispatcher._cache._load_overload
+
+    def __init__(self, cache: Any, bare: bool) -> None:
+        self.cache = cache
+        self.loaders = ["_load_overload", "load_overload"] if bare else ["load_overload"]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.cache, name)
+
+    def load_overload(self, *arguments: Any) -> Any:
+        for loader in self.loaders:
+            with contextlib.suppress(Exception):  # unpickling a damaged file may raise anything
+                if found := getattr(self.cache, loader)(*arguments):
+                    return found
+        _announce_compiling()
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        for _ in range(2):
+            with contextlib.suppress(Exception):
+                self.cache.save_overload(*arguments)
+                return
+            # The index is damaged, or now names a file that was not written. Empty it.
+            with contextlib.suppress(OSError):
+                self.cache.flush()
 
 
 @functools.cache
@@ -117,17 +161,7 @@ def _checksum(file: str) -> int:
 
 @functools.cache
 def _announce_compiling() -> None:
-    """Explain the pause, once, when a kernel turns out not to be in the cache."""
-    from numba.core import event
-
-    said: list[bool] = []
-
-    def on_start(_: object, compiling: Any) -> None:
-        if not said and "nogil" in compiling.data["dispatcher"].targetoptions:
-            said.append(True)
-            logging.getLogger("reprkit").warning(
-                "reprkit is compiling its loops for this machine. Later runs reuse them."
-            )
-
-    methods = {"on_start": on_start, "on_end": lambda *_: None}
-    event.register("numba:compile", type("Announcer", (event.Listener,), methods)())
+    """Explain the pause, once."""
+    logging.getLogger("reprkit").warning(
+        "reprkit is compiling its loops for this machine. Later runs reuse them."
+    )
