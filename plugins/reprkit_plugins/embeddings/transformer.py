@@ -142,13 +142,13 @@ class Transformer(Step):
             outputs = session.run(None, inputs)
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise InputError(
-                f"The network of '{self.name}' fails on {ids.shape[1]:,} tokens. It must be a text "
+                f"The network fails on {ids.shape[1]:,} tokens. It must be a text "
                 f"encoder, and max_length within its limit. {error}"
             ) from error
         for output in outputs:
             if output.ndim == 3:
                 return np.asarray(output, np.float32)
-        raise InputError(f"The network of '{self.name}' gives no vector for each token.")
+        raise InputError("The network gives no vector for each token.")
 
     @cached_property
     def _dim(self) -> int:
