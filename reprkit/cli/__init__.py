@@ -1,12 +1,15 @@
 """The `reprkit` command. Each module in `commands/` adds its commands to `app`."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
+from collections.abc import Iterator
 
 from reprkit.cli import commands
 from reprkit.cli.app import app
@@ -16,6 +19,33 @@ for _module in pkgutil.iter_modules(commands.__path__):
     importlib.import_module(f"{commands.__name__}.{_module.name}")
 
 
+@contextlib.contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    """Unwind on SIGTERM as on Ctrl-C, which removes unfinished files. Then wait for no thread."""
+    received: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    handlers = {
+        number: signal.signal(number, interrupt)
+        for number in signal.Signals
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
+        and signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            if received[0] != signal.SIGINT:
+                signal.raise_signal(received[0])
+            os._exit(128 + received[0])
+
+
+@_stopping_on_signals()
 def main() -> None:
     """Run the command line. A user's mistake ends in a message, not a traceback."""
     atexit.register(gc.freeze)  # or Python spends a tenth of a second on a last collection
