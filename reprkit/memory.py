@@ -2,12 +2,16 @@
 
 import contextlib
 import ctypes
+import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from reprkit.errors import ReprkitError
 
 _ALWAYS_FITS = 128 << 20
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # cgroup v2 and v1
 
 
 def require_memory(size: float, what: str, advice: str) -> None:
@@ -42,6 +46,17 @@ def available_memory() -> int:
     if hasattr(psutil, "RLIMIT_AS"):
         cap = process.rlimit(psutil.RLIMIT_AS)[0]
         limits += [] if cap == psutil.RLIM_INFINITY else [cap - used.vms]
-    with contextlib.suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+    limits += [limit - used.rss for limit in _cgroup_limits()]
     return max(0, int(min(limits)))
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """The limits of this process's control group and of those above it. psutil sees none."""
+    with contextlib.suppress(OSError):  # not Linux
+        for line in os.fsdecode(_OWN_CGROUPS.read_bytes()).splitlines():
+            _, controller, group = line.split(":", 2)
+            if file := _LIMIT_FILES.get(controller):
+                own = Path(group.lstrip("/"))
+                for folder in own, *own.parents:
+                    with contextlib.suppress(OSError, ValueError):  # hidden, or "max"
+                        yield int((_CGROUPS / controller / folder / file).read_bytes())
