@@ -1,9 +1,11 @@
 """Errors meant for users, and the wording they share."""
 
 import difflib
+import functools
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Any
 
 
 class ReprkitError(Exception):
@@ -31,7 +33,21 @@ class PluginError(ReprkitError):
 
 
 class NotFittedError(ReprkitError, ValueError, AttributeError):
-    """The pipeline has to learn from a corpus first."""
+    """The pipeline has to learn from a corpus first. Also a scikit-learn `NotFittedError`."""
+
+    def __new__(cls, *arguments: object) -> "NotFittedError":
+        return super().__new__(_with_scikit_learn_base(), *arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NotFittedError, self.args
+
+
+@functools.cache
+def _with_scikit_learn_base() -> type[NotFittedError]:
+    """Made when the first error is raised, because scikit-learn is slow to import."""
+    from sklearn import exceptions
+
+    return type("NotFittedError", (NotFittedError, exceptions.NotFittedError), {})
 
 
 def suggest(name: object, known: Iterable[str]) -> str:
