@@ -17,8 +17,13 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 
 def seen_from(folder: Path, path: Path) -> str:
-    """A path as a file in `folder` has to write it."""
-    return str(path) if path.is_absolute() else os.path.relpath(path.resolve(), folder.resolve())
+    """A path as a file in `folder` has to write it. A relative one opens on every system."""
+    if path.is_absolute():
+        return str(path)
+    try:
+        return os.path.relpath(path.resolve(), folder.resolve()).replace(os.sep, "/")
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return str(path.resolve())
 
 
 def read_text(path: Path) -> str:
