@@ -2,7 +2,7 @@ from functools import cached_property
 
 from reprkit import Step, Words, hookimpl
 from reprkit.strings import CharacterMap
-from reprkit_plugins.languages import language_name
+from reprkit.languages import language_name
 
 
 def _lower_turkic(text: str) -> str:

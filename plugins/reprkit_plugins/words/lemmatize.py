@@ -2,7 +2,7 @@ from functools import cached_property
 from typing import Any
 
 from reprkit import Step, Tokens, hookimpl, import_extra
-from reprkit_plugins.languages import CODES, language_name
+from reprkit.languages import CODES, language_name
 
 _CODES = CODES | {"norwegian": "nb", "bosnian": "hbs", "croatian": "hbs", "serbian": "hbs"}
 

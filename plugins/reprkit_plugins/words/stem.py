@@ -1,7 +1,7 @@
 import Stemmer
 
 from reprkit import Step, Strings, Tokens, hookimpl
-from reprkit_plugins.languages import language_name
+from reprkit.languages import language_name
 
 
 class Stem(Step):
