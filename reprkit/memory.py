@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def available_memory() -> int:
     process = psutil.Process()
     used = process.memory_info()
     limits = [psutil.virtual_memory().available]
-    if hasattr(psutil, "RLIMIT_AS"):
+    if sys.platform == "linux":
         cap = process.rlimit(psutil.RLIMIT_AS)[0]
         limits += [] if cap == psutil.RLIM_INFINITY else [cap - used.vms]
     limits += [limit - used.rss for limit in _cgroup_limits()]

@@ -9,7 +9,7 @@ V1, V2, LIMIT = "memory.limit_in_bytes", "memory.max", 1 << 20
     ("groups", "files", "limits"),
     [
         ("0::/", {V2: LIMIT}, [LIMIT]),
-        ("0::/jobs/a:b/step", {f"jobs/a:b/{V2}": LIMIT, f"jobs/a:b/step/{V2}": "max"}, [LIMIT]),
+        ("0::/jobs/7/step", {f"jobs/7/{V2}": LIMIT, f"jobs/7/step/{V2}": "max"}, [LIMIT]),
         ("0::/mine", {f"mine/{V2}": "max", f"other/{V2}": LIMIT}, []),
         ("5:cpu,cpuacct:/\n4:memory:/slurm/7\n0::/", {f"memory/slurm/7/{V1}": LIMIT}, [LIMIT]),
         ("4:memory:/docker/hidden", {f"memory/{V1}": LIMIT}, [LIMIT]),

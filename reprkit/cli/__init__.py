@@ -49,8 +49,11 @@ def _stopping_on_signals() -> Iterator[None]:
 def main() -> None:
     """Run the command line. A user's mistake ends in a message, not a traceback."""
     atexit.register(gc.freeze)  # or Python spends a tenth of a second on a last collection
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # Windows would write to a pipe or a file in a code page, which lacks most scripts.
+    utf8 = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if utf8 else None, errors="backslashreplace")
     try:
         try:
             app(prog_name="reprkit")
