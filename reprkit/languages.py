@@ -1,5 +1,6 @@
 """Languages: their English names and ISO 639 codes, and which one a corpus is written in."""
 
+import random
 import re
 import textwrap
 from collections import Counter
@@ -38,7 +39,8 @@ CODES = {row[0]: row[1] for row in _ROWS}
 
 _SAMPLE = 100  # texts
 _PASSAGE = 600  # characters
-_FEWEST_BYTES = 50
+_SHORT = 50  # characters, below which a text says too little alone
+_MOST = 0.6
 _NO_PROSE = re.compile(r"<[^<>]*>|\S*(?:://|@)\S*")  # tags, links and handles
 
 
@@ -60,17 +62,18 @@ def language_name(language: str, supported: Collection[str] = CODES) -> str:
 def find_language(texts: Sequence[str]) -> str | None:
     """The English name of the texts' language, or None if they are mixed or too short to tell.
 
-    An even sample is cut into passages, and CLD3 must give two thirds of them one language.
+    CLD3 reads the start of each text of a seeded sample, and must give most of it one language.
     """
     import gcld3
 
-    sample = texts[:: 1 + len(texts) // _SAMPLE]
-    prose = (_NO_PROSE.sub(" ", text[: 3 * _PASSAGE]).strip()[:_PASSAGE] for text in sample)
-    passages = textwrap.wrap(" ".join(prose), _PASSAGE)
-    model = gcld3.NNetLanguageIdentifier(_FEWEST_BYTES, 4 * _PASSAGE)
+    rows = random.Random(0).sample(range(len(texts)), min(len(texts), _SAMPLE))
+    starts = [_NO_PROSE.sub(" ", texts[row][: 3 * _PASSAGE]).strip()[:_PASSAGE] for row in rows]
+    passages = [text for text in starts if len(text) >= _SHORT]
+    passages += textwrap.wrap(" ".join(text for text in starts if len(text) < _SHORT), _PASSAGE)
+    model = gcld3.NNetLanguageIdentifier(_SHORT, 4 * _PASSAGE)
     votes: Counter[str] = Counter()
     for passage in passages:
         if (guess := model.FindLanguage(passage)).is_reliable:
             votes[guess.language] += len(passage)
-    needed = 2 / 3 * sum(map(len, passages))
+    needed = _MOST * sum(map(len, passages))
     return next((_NAMES.get(code) for code, size in votes.items() if size >= needed), None)
