@@ -1,7 +1,7 @@
 import random
 import re
 import sys
-from html import unescape
+from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given
@@ -66,6 +66,13 @@ def test_strip_accents_in_other_scripts_on_request():
         ('<a title="x > y" href=/z/>link</a>', "link"),
         ("a<script>if (x<y) z</script>b<style>p{}</style><!-- <p> -->c", "abc"),
         ("&lt;b&gt; caf&eacute; &#233;&#xE9; AT&T ?a=1&copy=2", "<b> café éé AT&T ?a=1&copy=2"),
+        ('<script src="a.js"/>after<style/> text', "after text"),
+        ('<img alt="<b>x</b>"><a onclick="if(a<b)go()">tea</a>', " tea"),
+        ('<a href="x>link</a> and <a href="y">more</a>', "link and more"),
+        ("<![CDATA[<b>tea</b> time]]> <![endif]><?php x ?>", "tea time "),
+        ("one <!-- never <b>closed</b>", "one  never closed"),
+        ("a&nbspb &amp c &#39 &notice &nosuch;", "a\xa0b & c ' &notice &nosuch;"),
+        *[(t, t) for t in ['<a title="a>b" and more', "if a<b then"]],
         *[(t, t) for t in ["1 < 2 > 0", "I <3 it", "<ann@example.org>", "<https://example.org>"]],
     ],
 )
@@ -77,15 +84,40 @@ def test_stripping_tag_by_tag_equals_stripping_the_whole_text():
     rng = random.Random(0)
     parts = [*"<<>>&;é \"'=/", "a", "p", "br", "<b>", "</p>", "<a x='>'>", "x" * 70]
     parts += ["<!--", "-->", "<sCript>", "</script>", "<style ", "</style>"]
-    parts += ["&amp;", "&am", "p;", "&#233;"]
+    parts += ["&amp;", "&am", "p;", "&#233;", "<a x=", "<![CDATA[", "]]>", "&nbsp"]
     texts = ["".join(rng.choices(parts, k=rng.randrange(14))) for _ in range(20_000)]
-    bare = [markup._MARKUP.sub(markup._spacing, text) for text in texts]
-    expected = [markup._ENTITY.sub(lambda entity: unescape(entity[0]), text) for text in bare]
+    expected = [markup._without_entities(markup._without_markup(text)) for text in texts]
     assert clean("strip_html", *texts) == expected
 
 
-def test_a_tag_that_is_never_closed_ends_inside_its_quotes():
-    assert clean("strip_html", '<a title="a>b" and more') == ['b" and more']
+class VisibleText(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.text = ""
+        self.feed(page)
+        self.close()
+
+    def handle_data(self, data):
+        self.text += "" if self.cdata_elem in ("script", "style") else data
+
+
+def test_strip_html_keeps_what_pythons_parser_keeps():
+    rng = random.Random(0)
+    parts = ["tea ", "é", " 1 < 2 ", " > ", "x = 'y' ", '"', "&amp;", "&lt ", "&#233 ", "&#x41;"]
+    parts += ["<p>", "</p >", "<br/>", "<BR / >", "<o:p>", "<my_tag a>", "<a\nhref=/x/?a=b&c>"]
+    parts += ['<a b="<i>">', "<a b='>' c=\"'<\">", '<a b="1"c="2">', "<a b=c<d>", "<a/b>"]
+    parts += ["<script>a<b;'</p>'</script>", "<STYLE a='>'>p{}</style >", '<script src="a"/>']
+    parts += ["<!-- <p> -- -->", "<!---->", "<!DOCTYPE html>", "<?xml a='1'?>", "<![endif]>"]
+    pages = ["".join(rng.choices(parts, k=rng.randrange(9))) for _ in range(5000)]
+    for page, text in zip(pages, clean("strip_html", *pages), strict=True):
+        assert "".join(text.split()) == "".join(VisibleText(page).text.split()), page
+
+
+@pytest.mark.parametrize(
+    "part", ['x="<a " ', "<!--", "<![CDATA[", "<a ", "<a b='", "&", "<script "]
+)
+def test_markup_that_is_never_closed_loses_no_text(part):
+    assert clean("strip_html", "<a " + part * 100_000 + " end")[0].endswith("end")
 
 
 def test_replace_equals_python_for_any_pattern(random_pattern):
