@@ -1,8 +1,8 @@
 from functools import cached_property
 
 from reprkit import Step, Words, hookimpl
-from reprkit.strings import CharacterMap
 from reprkit.languages import language_name
+from reprkit.strings import CharacterMap
 
 
 def _lower_turkic(text: str) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from reprkit import ConfigError, Step, Strings, StringTable, Texts, Tokens, hookimpl
 from reprkit.arrays import Array, Ids, Ints, concat_offsets
 from reprkit_plugins.tokenizing import unicode
+from reprkit_plugins.tokenizing.mending import keep_signs
 from reprkit_plugins.tokenizing.pattern import compile_pattern, matches_in, rule_for
 from reprkit_plugins.tokenizing.scanner import (
     BLENDS,
@@ -18,7 +19,8 @@ from reprkit_plugins.tokenizing.scanner import (
 from reprkit_plugins.tokenizing.sentences import mark_sentences
 
 _RULES = {
-    "unicode": unicode.RULE,
+    "words": unicode.WORDS,
+    "unicode": unicode.UNICODE,
     "whitespace": new_rule(lambda character: INSIDE * (not character.isspace())),
     "sklearn": new_rule(lambda character: (INSIDE | BLENDS) * bool(re.match(r"\w", character))),
 }
@@ -30,13 +32,15 @@ class Tokenize(Step):
     """Cut texts into words, in any script.
 
     The `unicode` rule normalises to NFC, reads ’ as ', and keeps the segments of ICU's word
-    iterator that hold a letter, a digit or an emoji. `whitespace` is Python's `str.split`.
+    iterator that hold a letter, a digit or an emoji. `words` mends those: it drops invisible
+    characters, folds ligatures and wide forms, cuts off `l'` and `'s`, and keeps `C++` and `C#`.
+    `whitespace` is Python's `str.split`.
     `sklearn` is scikit-learn's default: runs of two or more word characters.
     """
 
     bridge = True
 
-    rule: Literal["unicode", "whitespace", "sklearn"] = "unicode"
+    rule: Literal["words", "unicode", "whitespace", "sklearn"] = "unicode"
     """Where words begin and end."""
     pattern: str | None = None
     """In place of a rule: a regular expression whose matches, or their one group, are tokens."""
@@ -44,7 +48,7 @@ class Tokenize(Step):
     """Whether n-grams and windows stop at the end of a sentence."""
 
     def check(self) -> None:
-        if self.pattern is not None and self.rule != "unicode":
+        if self.pattern is not None and self.rule not in ("words", "unicode"):
             raise ConfigError("give either a rule or a pattern, not both.")
         if self.pattern is not None and compile_pattern(self.pattern).groups > 1:
             raise ConfigError("pattern may capture one group. Write the others as (?:...).")
@@ -60,8 +64,8 @@ class Tokenize(Step):
             offsets = concat_offsets([block[1] for block in blocks])
             distances = np.concatenate([block[2] for block in blocks])
         tokens = Tokens(table.strings, ids, offsets, distances)
-        if self.pattern is None and self.rule == "unicode":
-            return unicode.settle(tokens, table)
+        if self.pattern is None and self.rule in ("words", "unicode"):
+            return unicode.words_in(tokens, table, mend=self.rule == "words")
         return tokens
 
     def _cut(self, texts: Strings, table: StringTable, room: Ints) -> tuple[Ids, Ints, Array]:
@@ -71,6 +75,8 @@ class Tokenize(Step):
         spans = scan(texts, kinds, room)
         if self.pattern is not None:
             spans = matches_in(spans, texts, self.pattern)
+        elif self.rule == "words":
+            keep_signs(texts.data, texts.offsets, *spans)
         distances = Tokens.one_sentence_each(spans.offsets)
         if self.sentences:
             mark_sentences(texts.data, kinds, spans.starts, spans.ends, rule.values, distances)

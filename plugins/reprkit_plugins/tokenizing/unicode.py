@@ -1,4 +1,4 @@
-"""The `unicode` rule. The word rules are ICU's alone; the scanner only spares it work.
+"""The `unicode` and `words` rules. The word rules are ICU's alone; the scanner only spares it work.
 
 The scanner cuts where ICU always would. A piece of plain letters and digits, linked as in can't or
 3.14, is one word as it stands. Every other distinct piece is handed to ICU once.
@@ -16,6 +16,7 @@ from icu4py.breakers import WordBreaker
 from reprkit import Strings, StringTable, Tokens, kernel
 from reprkit.arrays import Array, Bytes, Flags, Ids, Ints
 from reprkit.strings import read_character
+from reprkit_plugins.tokenizing import mending
 from reprkit_plugins.tokenizing.normal_form import MAY_MERGE, composes, normal_form
 from reprkit_plugins.tokenizing.scanner import (
     ATTACHES,
@@ -34,6 +35,7 @@ _STACKS, _MERGES = 1 << 15, 1 << 16
 _BARS = 2  # the flag that bars the next character from doing so lies this many bits higher
 _BARS_STACKING, _BARS_MERGING = _STACKS << _BARS, _MERGES << _BARS
 _WORDY, _SIGN = 1 << 19, 1 << 20  # makes a segment a word: always, or if drawn as an emoji
+_CUT_BEFORE, _CUT_AFTER = 1 << 21, 1 << 22  # `words` may cut at an apostrophe on that side of it
 _LINES = 512  # pieces for each call of ICU
 _SEGMENTS = 1 << 16  # that are Python's strings at a time
 
@@ -46,7 +48,7 @@ _SEPARATOR = regex.compile(r"[\p{P}\p{S}\p{Z}\p{Cc}]")
 _LETTER = regex.compile(r"[\p{L}\p{Nd}]")
 
 
-def _segments(text: str) -> WordBreaker:
+def _breaker(text: str) -> WordBreaker:
     return WordBreaker(text, "en")
 
 
@@ -54,7 +56,7 @@ def _classify(character: str) -> int:
     """Find a character's part in words by showing it to ICU."""
 
     def joins(*contexts: str) -> bool:
-        return any(len(list(_segments(context.replace("?", normal)))) == 1 for context in contexts)
+        return any(len(list(_breaker(context.replace("?", normal)))) == 1 for context in contexts)
 
     normal = normal_form(character)
     flags = _SIGN if character in "©®™" else _WORDY * bool(_WORD.match(character))
@@ -78,19 +80,28 @@ def _classify(character: str) -> int:
     return flags | INSIDE | KEEPS_APOSTROPHE * joins("?'")
 
 
-RULE = new_rule(_classify)
+def _classify_for_mending(character: str) -> int:
+    """The same pieces, of which none is plain that mending may change."""
+    flags = _classify(character)
+    if mending.is_altered(character):
+        return flags & ~(_OPENS | _CONTINUES | _AS_LETTER | _AS_DIGIT)
+    flags |= _CUT_BEFORE * mending.may_cut_before(character)
+    return flags | _CUT_AFTER * mending.may_cut_after(character)
 
 
-def settle(pieces: Tokens, table: StringTable) -> Tokens:
+UNICODE, WORDS = new_rule(_classify), new_rule(_classify_for_mending)
+
+
+def words_in(pieces: Tokens, table: StringTable, mend: bool) -> Tokens:
     """Replace each of the scanner's pieces by the words in it. `table` holds the pieces."""
-    plain = np.empty(len(table), np.bool_)
-    _find_plain(pieces.types.data, pieces.types.offsets, RULE.values, plain)
+    rule, plain = WORDS if mend else UNICODE, np.empty(len(table), np.bool_)
+    _find_plain(pieces.types.data, pieces.types.offsets, rule.values, plain)
     if plain.all():
         return pieces
-    segments = _segments_of(pieces.types, (~plain).nonzero()[0])
-    parts = np.empty(len(plain) + len(segments), np.int32)
+    cut = _segments_of(pieces.types, (~plain).nonzero()[0], mend)
+    parts = np.empty(len(plain) + len(cut), np.int32)
     bounds = np.empty(len(plain) + 1, np.int64)
-    source = segments.data, segments.offsets, table.add(segments), RULE.covering(segments)
+    source = cut.data, cut.offsets, table.add(cut), rule.covering(cut)
     parts = parts[: _list_words(plain, *source, parts, bounds)]
     # Without the pieces that were replaced, a vocabulary can take the types as they are.
     numbers, used = np.full(len(table), -1, np.int32), np.empty(len(table), np.int32)
@@ -98,20 +109,26 @@ def settle(pieces: Tokens, table: StringTable) -> Tokens:
     return pieces.expand_types(table.strings.take(used[:count]), parts, bounds)
 
 
-def _segments_of(pieces: Strings, chosen: Ints) -> Strings:
+def _segments_of(pieces: Strings, chosen: Ints, mend: bool) -> Strings:
     """ICU's segments of the chosen pieces, with a line feed after those of each."""
     rows = np.full((math.ceil(len(chosen) / _LINES), _LINES), -1, np.int32)
     rows.ravel()[: len(chosen)] = chosen
-    return Strings.concat([part for lines in pieces.join(rows, "\n") for part in _cut(lines)])
+    blocks = pieces.join(rows, "\n")
+    return Strings.concat([Strings.of(some) for lines in blocks for some in segments(lines, mend)])
 
 
-def _cut(lines: str) -> Iterator[Strings]:
+def segments(lines: str, mend: bool) -> Iterator[list[str]]:
+    """The segments of some lines, words or not, a few at a time. A line feed ends each line."""
+    lines = mending.plain_form(lines) if mend else normal_form(lines)
+    recuts = mend and mending.may_recut(lines)
     # How ICU cuts at ー depends on whether it has met a Han word yet, so it always meets one first.
-    segments = chain(_segments(f"你好\n{normal_form(lines)}\n"))  # `iter` would rewind a breaker
-    while next(segments) != "\n":
+    found = chain(_breaker(f"你好\n{lines}\n"))  # `iter` would rewind a breaker
+    while next(found) != "\n":
         pass
-    while some := tuple(islice(segments, _SEGMENTS)):
-        yield Strings.of(some)
+    while some := list(islice(found, _SEGMENTS)):
+        while recuts and some[-1] != "\n":  # a word must not be parted from its signs
+            some.append(next(found))
+        yield mending.recut(some) if recuts else some
 
 
 @kernel
@@ -159,14 +176,15 @@ def _renumber(ids: Ids, numbers: Ids, used: Ids) -> int:
 def _find_plain(data: Bytes, offsets: Ints, flags: Array, plain: Flags) -> None:
     for item in range(len(plain)):
         at, last, needed = offsets[item], np.int64(0), np.int64(_OPENS)
+        cuts = np.int64(0)  # the flag of a character before which the word would be cut
         while at < offsets[item + 1]:
             code, size = read_character(data, at)
             kind = np.int64(flags[np.uint64(code)])
-            barred = (last >> _BARS) & (_STACKS | _MERGES)
+            barred = (last >> _BARS) & (_STACKS | _MERGES) | cuts
             if kind & needed and kind & INSIDE and not kind & barred:
-                needed = np.int64(_CONTINUES)
-            elif kind & BLENDS and last & INSIDE:
-                needed = kind & last & (_AS_LETTER | _AS_DIGIT)
+                needed, cuts = np.int64(_CONTINUES), np.int64(0)
+            elif kind & BLENDS and last & INSIDE and not (code == 0x27 and last & _CUT_AFTER):
+                needed, cuts = kind & last & (_AS_LETTER | _AS_DIGIT), _CUT_BEFORE * (code == 0x27)
             else:
                 break
             at, last = at + size, kind

@@ -3,8 +3,8 @@ from functools import cached_property
 from pathlib import Path
 
 from reprkit import Step, Strings, StringTable, Tokens, hookimpl, read_text
-from reprkit.strings import CharacterMap
 from reprkit.languages import language_name
+from reprkit.strings import CharacterMap
 from reprkit_plugins.tokenizing.normal_form import in_context, normal_form
 from reprkit_plugins.words.stop_lists import LANGUAGES, stop_list
 
