@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
@@ -11,6 +12,7 @@ import typer
 
 from reprkit.config import bundled_configs
 from reprkit.corpus import CorpusStream, open_corpus
+from reprkit.display import printable
 from reprkit.errors import ReprkitError
 from reprkit.pipeline import Pipeline, load
 
@@ -49,8 +51,14 @@ def _open(
         list[str],
         typer.Argument(help="Files, a folder, a glob, `-` for standard input, or `example`."),
     ],
-    text: Annotated[str | None, _reading("The column of texts, by name or position.")] = None,
-    label: Annotated[str | None, _reading("The column of labels.")] = None,
+    text: Annotated[
+        list[str] | None,
+        _reading("A column of texts, by name or position. May be repeated."),
+    ] = None,
+    label: Annotated[
+        list[str] | None, _reading("The column of labels. Repeat it for columns of 0 and 1.")
+    ] = None,
+    label_separator: Annotated[str | None, _reading("What joins the classes in a label.")] = None,
     split: Annotated[str | None, _reading("The column that says train or test.")] = None,
     id: Annotated[str | None, _reading("The column of document ids.")] = None,
     group: Annotated[str | None, _reading("A column whose equal rows stay in one fold.")] = None,
@@ -67,13 +75,26 @@ def _open(
     return open_corpus(corpus[0] if len(corpus) == 1 else corpus, **options)
 
 
+def announced(stream: CorpusStream) -> CorpusStream:
+    """Have a stream say how it was read, on standard error, once it has been."""
+    said: list[str] = []
+
+    def say(description: str, notes: list[str]) -> None:
+        if not said:
+            said.extend([f"Read {description}", *(f"Note: {printable(note)}" for note in notes)])
+            print(*said, sep="\n", file=sys.stderr)
+
+    stream.on_read = say
+    return stream
+
+
 def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the CORPUS argument and its options, in place of its first parameter."""
     reading = inspect.signature(_open).parameters
 
     @functools.wraps(command)
     def with_corpus(**given: Any) -> None:
-        command(_open(**{name: given.pop(name) for name in reading}), **given)
+        command(announced(_open(**{name: given.pop(name) for name in reading})), **given)
 
     own = list(inspect.signature(command).parameters.values())[1:]
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*reading.values(), *own)]

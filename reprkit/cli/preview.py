@@ -9,6 +9,7 @@ import numpy as np
 
 from reprkit.batches import Batch, Graphs, Matrix, Sequences, Tokens
 from reprkit.cli.terminal import print_table
+from reprkit.corpus import label_text
 from reprkit.display import shortened
 from reprkit.outputs.graphs import adjacency_list
 from reprkit.running import Shard
@@ -18,11 +19,14 @@ MOST_ROWS, MOST_FEATURES, MOST_ITEMS = 12, 60, 12
 
 def print_preview(first: Shard, documents: int) -> None:
     """Print a small matrix whole, and of anything else the start of the first documents."""
-    batch, labels, ids = first
-    head = batch[:MOST_ROWS]
+    labels, ids = first.labels, first.ids
+    head = first.batch[:MOST_ROWS]
     titles = [str(name) for name in (ids or range(len(head)))[: len(head)]]
     if labels:
-        titles = [f"{title} {label or ''}" for title, label in zip(titles, labels, strict=False)]
+        titles = [
+            f"{title} {label_text(label) or ''}"
+            for title, label in zip(titles, labels, strict=False)
+        ]
     if not (isinstance(head, Matrix) and _print_whole(head, titles)):
         rows = [(title, describe(head, row)) for row, title in enumerate(titles)]
         print_table(["document", type(head).__name__.lower()], rows, left=2)

@@ -4,7 +4,9 @@ import datetime
 import json
 import math
 import re
+import sys
 import unicodedata
+from typing import Any
 
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
 
@@ -33,3 +35,17 @@ def category(cell: str) -> str | None:
     """One spelling for cells that mean the same class. pandas writes 1.0 in a column with gaps."""
     cell = unicodedata.normalize("NFC", cell.strip())
     return whole[1] if (whole := WHOLE_NUMBER.fullmatch(cell)) else cell or None
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is None, NaN or pandas's NA."""
+    pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
+    return value is None or value is pandas_missing or (isinstance(value, float) and value != value)
+
+
+def listed(column: Any) -> list[Any]:
+    """The Python values of a column, which iterating would wrap in its library's own types."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method):
+            return list(getattr(column, method)())
+    return list(column)

@@ -1,37 +1,57 @@
 """Rows as documents."""
 
+import json
+import re
 from collections.abc import Iterator
 from itertools import chain, filterfalse, islice
+from typing import Any
 
 from reprkit.corpus.cells import category, cell_text
-from reprkit.corpus.columns import choose_columns
+from reprkit.corpus.columns import Columns, choose_columns
 from reprkit.corpus.corpus import Column, Corpus
-from reprkit.corpus.files import CorpusFile, Row
-from reprkit.corpus.tables import read_rows
+from reprkit.corpus.files import CorpusFile, Row, Rows
+from reprkit.corpus.survey import Survey
+from reprkit.corpus.targets import are_indicator_rows
 
-HEAD_ROWS = 100  # the columns that options name must appear in these
+# The head is what the choice of columns looks at: so many rows, and more while they are short.
+HEAD_ROWS, HEAD_SIZE = 100, 1 << 17
 BLOCK_ROWS = 1024  # rows hold unused cells too, so few are kept at a time
 ROW_SIZE = 8  # what a document counts for beside its text, so that empty ones fill a part too
 
 Block = list[tuple[int, Row]]
 
+_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+)""")
+_LIST = re.compile(rf"\[\s*(?:(?>{_ITEM.pattern})[\s,]*+)*+\]")  # as JSON or Python writes it
+_MARKS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
-def read_documents(file: CorpusFile, size: int, start: int | None) -> Iterator[Corpus]:
+
+def documents_of(
+    file: CorpusFile, rows: Rows, survey: Survey, size: int, start: int | None
+) -> Iterator[Corpus]:
     """A file's documents in blocks of up to about `size` characters.
 
     Those without an id are numbered from `start`, or get "" if that is not known.
     """
-    rows = iter(read_rows(file))
+    rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         return
-    names = _names(head)
-    columns = choose_columns(file, list(names))
+    if len(head) == HEAD_ROWS:
+        head += next(_blocks(rows, list(_names(head)), HEAD_SIZE), [])
+    names, sample = _names(head), [row for _, row in head]
+    key, choices = frozenset(names), survey.choices
+    if key not in choices or any(map(str.isdecimal, chain(*file.options.columns.values()))):
+        choices[key] = choose_columns(file, list(names), sample)
+    columns = choices[key]
+    survey.label_is_guess = not file.options.label
+    marked = any(are_indicator_rows([row.get(name) for row in sample]) for name in columns["label"])
     for block in _blocks(chain(head, rows), columns["text"], size):
         if new := {name: None for name in _names(block) if name not in names}:
             names |= new  # JSON rows need not all have the same keys
-            columns = choose_columns(file, list(names)) | columns
-        yield _corpus(file, block, columns, start)
+            later = choose_columns(file, list(names), sample)
+            later.roles |= columns.roles
+            columns = choices[frozenset(names)] = later
+        yield _corpus(file, block, columns, start, marked)
         start = None if start is None else start + len(block)
 
 
@@ -39,13 +59,15 @@ def _names(block: Block) -> dict[str, None]:
     return dict.fromkeys(chain.from_iterable([row for _, row in block]))
 
 
-def _blocks(rows: Iterator[tuple[int, Row]], column: str, size: int) -> Iterator[Block]:
+def _blocks(rows: Iterator[tuple[int, Row]], texts: list[str], size: int) -> Iterator[Block]:
     while True:
         block, room = [], size
         for numbered in islice(rows, BLOCK_ROWS):
             block.append(numbered)
-            text = numbered[1].get(column)
-            room -= ROW_SIZE + (len(text) if isinstance(text, str) else 0)
+            room -= ROW_SIZE
+            for column in texts:
+                if isinstance(text := numbered[1].get(column), str):
+                    room -= len(text)
             if room <= 0:
                 break
         if not block:
@@ -53,38 +75,97 @@ def _blocks(rows: Iterator[tuple[int, Row]], column: str, size: int) -> Iterator
         yield block
 
 
-def _corpus(file: CorpusFile, block: Block, columns: dict[str, str], start: int | None) -> Corpus:
+def _corpus(
+    file: CorpusFile, block: Block, columns: Columns, start: int | None, marked: bool
+) -> Corpus:
     def categories(role: str) -> Column:
-        if role not in columns:
+        if not columns[role]:
             return None
-        cells = _cells(file, block, columns[role], role)
+        cells = _cells(file, block, columns[role][0], role)
         spelt = {cell: category(cell.lower() if role == "split" else cell) for cell in set(cells)}
         return list(map(spelt.get, cells))
 
-    return Corpus(
-        _cells(file, block, columns["text"], "text"),
-        _ids(file, block, columns.get("id"), start),
-        categories("label"),
-        categories("split"),
-        categories("group"),
-    )
+    labels: list[Any] | None = None
+    if file.options.keep_rows:
+        labels = [row for _, row in block]
+    elif len(columns["label"]) > 1:
+        labels = [_marked_columns(file, number, row, columns["label"]) for number, row in block]
+    elif columns["label"]:
+        cells = _cells(file, block, columns["label"][0], "label")
+        read = {cell: _label(cell, file.options.label_separator, marked) for cell in set(cells)}
+        labels = list(map(read.get, cells))
+    texts = {name.strip(): _texts(file, block, name, columns["text"]) for name in columns["text"]}
+    ids = _ids(file, block, columns["id"], start)
+    return Corpus.of_columns(texts, ids, labels, categories("split"), categories("group"))
 
 
-def _ids(file: CorpusFile, block: Block, column: str | None, start: int | None) -> list[str]:
+def _label(cell: str, separator: str | None, marked: bool) -> str | frozenset[str] | None:
+    """A class, or the classes of a list. Where lists are `marked`, they hold a 0 or 1 for each."""
+    names: Any
+    if _LIST.fullmatch(cell := cell.strip()):
+        try:
+            names = [cell_text(name) or "" for name in json.loads(cell)]
+        except ValueError:
+            names = map("".join, _ITEM.findall(cell))
+        if marked:
+            names = [str(at) for at, mark in enumerate(names) if mark != "0"]
+    elif separator:
+        names = cell.split(separator)
+    else:
+        return category(cell)
+    return frozenset(filter(None, map(category, names)))
+
+
+def _marked_columns(
+    file: CorpusFile, number: int, row: Row, columns: list[str]
+) -> frozenset[str] | None:
+    """The names of the label columns that hold a 1, or None if they are all empty."""
+    marks = {name: (category(cell_text(row.get(name)) or "") or "").lower() for name in columns}
+    for name, mark in marks.items():
+        if mark not in _MARKS:
+            raise file.error(
+                f"with --label given several times, each column must hold 0 or 1, and '{name}' "
+                f"holds {mark[:40]!r}. Give --label once to use one column.",
+                number,
+            )
+    chosen = frozenset(name.strip() for name, mark in marks.items() if _MARKS[mark])
+    return chosen if any(marks.values()) else None
+
+
+def _ids(file: CorpusFile, block: Block, columns: list[str], start: int | None) -> list[str]:
     size = len(block)
-    if column is None:
+    if not columns:
         return [""] * size if start is None else list(map(str, range(start, start + size)))
-    ids = list(map(str.strip, _cells(file, block, column, "id")))
+    ids = list(map(str.strip, _cells(file, block, columns[0], "id")))
     if start is None or all(ids):
         return ids
     return [given or str(row) for row, given in enumerate(ids, start)]
 
 
+def _texts(file: CorpusFile, block: Block, column: str, texts: list[str]) -> list[str]:
+    """One of the text columns. It may be null where another is not."""
+    for number, row in block:
+        if type(value := row.get(column)) is str:
+            continue
+        if isinstance(value, list | dict):
+            raise file.error(
+                f"the text ('{column}') is a {type(value).__name__}, not a string. "
+                "Choose another column with --text.",
+                number,
+            )
+        if all(cell_text(row.get(name)) is None for name in texts):
+            raise file.error(
+                f"the text ('{texts[-1]}') is null or missing. Remove the row, or make its "
+                'text "".',
+                number,
+            )
+    return _cells(file, block, column, "text")
+
+
 def _cells(file: CorpusFile, block: Block, column: str, role: str) -> list[str]:
     """One column of a block, as valid Unicode."""
     cells = [
-        cell if type(cell := row.get(column)) is str else _typed(file, number, cell, column, role)
-        for number, row in block
+        cell if type(cell := row.get(column)) is str else cell_text(cell) or "" for _, row in block
     ]
     for cell in filterfalse(str.isascii, cells):
         try:
@@ -96,19 +177,3 @@ def _cells(file: CorpusFile, block: Block, column: str, role: str) -> list[str]:
                 block[cells.index(cell)][0],
             ) from None
     return cells
-
-
-def _typed(file: CorpusFile, number: int, value: object, column: str, role: str) -> str:
-    cell = cell_text(value)
-    if role == "text" and cell is None:
-        raise file.error(
-            f"the text ('{column}') is null or missing. Remove the row, or make its text \"\".",
-            number,
-        )
-    if role == "text" and isinstance(value, list | dict):
-        raise file.error(
-            f"the text ('{column}') is a {type(value).__name__}, not a string. "
-            "Choose another column with --text.",
-            number,
-        )
-    return cell or ""

@@ -1,15 +1,14 @@
 """One input file, as a reader sees it: bytes or lines, and errors that say where."""
 
-import gzip
 import io
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
+from reprkit.corpus.compression import DAMAGE, Archive, damaged, decompressed, unpacked_name
 from reprkit.corpus.options import ReadOptions
 from reprkit.errors import InputError
 
@@ -17,21 +16,27 @@ Row = Mapping[str, Any]
 Rows = Iterable[tuple[int, Row]]  # each with its line number, or 0 if it is the whole file
 Reader = Callable[["CorpusFile"], Rows]
 
-GZIP_MAGIC = b"\x1f\x8b"
-
 
 @dataclass
 class CorpusFile:
-    """A file to read, gzipped or not. Without a path, it is standard input."""
+    """A file to read, compressed or not. Without a path, it is standard input."""
 
     path: Path | None
     options: ReadOptions
-    cells: Row | None = None  # what its place in a folder says of a file that is one document
+    cells: Row = field(default_factory=dict)  # what its name and folders say of all its rows
     unit: str = "line"  # what the numbers of its rows count
+    is_document: bool = False  # as against a table of them
+    member: tuple[Archive, str] | None = None  # where it is, if `path` is a .zip file
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path is None else str(self.path)
+        if self.path is None:
+            return "standard input"
+        return str(self.path / self.member[1] if self.member else self.path)
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(Path(self.member[1]) if self.member else self.path)
 
     def error(self, message: str, number: int = 0) -> InputError:
         """An error to raise, which names this file and the line."""
@@ -46,18 +51,16 @@ class CorpusFile:
         try:
             with ExitStack() as stack:
                 stream: Any = sys.stdin.buffer if self.path is None else None
-                if self.path is not None:
+                if self.member:
+                    stream = stack.enter_context(self.member[0].open(self.member[1]))
+                elif self.path is not None:
                     stream = stack.enter_context(self.path.open("rb"))
                 elif not hasattr(stream, "peek"):
                     stream = io.BufferedReader(stream)
                     stack.callback(stream.detach)
-                if stream.peek(2)[:2] in (GZIP_MAGIC, GZIP_MAGIC[:1]):
-                    stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-                yield cast(IO[bytes], stream)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise self.error(
-                f"the gzip data is cut short or damaged ({error}). Copy or download it again."
-            ) from None
+                yield decompressed(stream, self.name)
+        except DAMAGE as error:
+            raise damaged(self.name, error) from None
         except OSError as error:
             raise self.error(f"cannot be read ({error.strerror or error}).") from None
 
@@ -95,8 +98,8 @@ class CorpusFile:
 
 
 def suffix_of(path: Path | None) -> str:
-    """The suffix that tells a file's format, under any .gz."""
-    return "" if path is None else Path(path.name.lower().removesuffix(".gz")).suffix
+    """The suffix that tells a file's format, under that of any compression."""
+    return "" if path is None else Path(unpacked_name(path.name.lower())).suffix
 
 
 def take_lines(lines: Iterator[str], characters: int) -> list[str]:

@@ -1,17 +1,23 @@
 """A corpus that is read part by part, or all at once."""
 
+import copy
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from reprkit.corpus.corpus import Corpus
-from reprkit.corpus.documents import ROW_SIZE, read_documents
+from reprkit.corpus.columns import OTHER_NAMES, fold
+from reprkit.corpus.corpus import Collection, Corpus
+from reprkit.corpus.documents import ROW_SIZE, documents_of
 from reprkit.corpus.files import CorpusFile
-from reprkit.corpus.options import ReadOptions
-from reprkit.corpus.sources import Source, find_files
+from reprkit.corpus.frames import frame_rows, is_frame
+from reprkit.corpus.layouts import table_labels
+from reprkit.corpus.options import Names, ReadOptions
+from reprkit.corpus.sources import Source, find_files, places_of
+from reprkit.corpus.survey import Survey
+from reprkit.corpus.tables import read_rows
 from reprkit.errors import InputError
 
 
@@ -21,6 +27,14 @@ class CorpusStream:
 
     files: list[CorpusFile]
     is_share: bool = False  # of a larger corpus, so it may be empty, and cannot number its rows
+    _: KW_ONLY
+    collection: Collection | None = None
+    """The queries and judgements that a BEIR folder has beside its documents."""
+    has_splits: bool = True
+    survey: Survey = field(default_factory=Survey)
+    """What has been found so far. The streams that are made from this one share it."""
+    on_read: Callable[[str, list[str]], None] | None = None
+    """Given the description and the notes, whenever the last row has been read."""
     _started: bool = False
 
     def __repr__(self) -> str:
@@ -34,12 +48,15 @@ class CorpusStream:
     @property
     def paths(self) -> list[Path]:
         """The files that are read."""
-        return [file.path for file in self.files if file.path is not None]
+        return list(dict.fromkeys(file.path for file in self.files if file.path is not None))
 
     @property
     def sources(self) -> list[Path | int]:
         """What no output may replace: the files, and the descriptor of standard input."""
-        return [0 if file.path is None else file.path.absolute() for file in self.files]
+        paths = [file.path for file in self.files]
+        if self.collection:
+            paths += [self.collection.queries, *self.collection.judgements.values()]
+        return [0 if path is None else path.absolute() for path in dict.fromkeys(paths)]
 
     @property
     def one_shot(self) -> bool:
@@ -56,26 +73,85 @@ class CorpusStream:
             return None
         return sum(path.stat().st_size for path in self.paths if path.exists())
 
+    @property
+    def description(self) -> str:
+        """In one line: the rows read so far, which columns were taken for what, and the classes."""
+        return self.survey.describe()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about the rows read so far."""
+        return self.survey.notes
+
+    def with_options(self, **options: Any) -> "CorpusStream":
+        """The same files, to be read with other `ReadOptions`."""
+        changed = replace(self.files[0].options, **options)
+        return replace(self, files=[replace(file, options=changed) for file in self.files])
+
+    def with_rows(self) -> "CorpusStream":
+        """A stream in which each document's label is its whole row: a dict of every column."""
+        return self.with_options(keep_rows=True)
+
+    def without_splits(self) -> "CorpusStream":
+        """The same documents, for a fit that learns from the test rows too."""
+        return replace(self, has_splits=False)
+
+    def read(self) -> Corpus:
+        """The whole corpus, with the type of its labels decided by all of them."""
+        corpus = _whole(list(self._blocks(sys.maxsize)), self.survey)
+        corpus.sources, corpus.collection = self.sources, self.collection
+        if self.on_read:
+            self.on_read(corpus.description, corpus.notes)
+        return corpus
+
     def parts(self, size: int) -> Iterator[Corpus]:
-        """The documents in order, in parts of about `size` characters."""
+        """The documents in order, in parts of about `size` characters.
+
+        No part can know the labels to come. So numbers stay as they are spelled, and of
+        classes that differ in letter case, the spelling that is met first names them all.
+        """
+        blocks: list[Corpus] = []
+        held = 0
+        # Blocks are small beside a part, so that a part overshoots by little.
+        for block in self._blocks(size // 8):
+            labels = None if self.files[0].options.keep_rows else block.labels
+            if labels is not None:
+                block.labels = labels = self.survey.spell_alike(labels)
+            self.survey.count(len(block), labels, block.splits)
+            blocks.append(block)
+            held += sum(map(len, block.texts)) + ROW_SIZE * len(block)
+            if held >= size:
+                yield Corpus.concat(blocks)
+                blocks, held = [], 0
+        if blocks:
+            yield Corpus.concat(blocks)
+        if self.on_read:
+            self.on_read(self.description, self.notes)
+
+    def _blocks(self, size: int) -> Iterator[Corpus]:
         if self._started and self.one_shot:
             raise InputError(f"{self.name}: can be read only once. Save it to a file first.")
         self._started = True
-        blocks: list[Corpus] = []
-        count = held = 0
+        self._prepare()
+        count = 0
         for file in self.files:
-            # Blocks are small beside a part, so that a part overshoots by little.
-            for block in read_documents(file, size // 8, None if self.is_share else count):
-                blocks.append(block)
+            start = None if self.is_share else count
+            for block in documents_of(file, read_rows(file), self.survey, size, start):
                 count += len(block)
-                held += sum(map(len, block.texts)) + ROW_SIZE * len(block)
-                if held >= size:
-                    yield Corpus.concat(blocks)
-                    blocks, held = [], 0
-        if blocks:
-            yield Corpus.concat(blocks)
+                yield block if self.has_splits else block.without_splits()
         if not count and not self.is_share:
             raise InputError(f"{self.name}: the corpus has no documents.")
+
+    def _prepare(self) -> None:
+        """Start the counts again. Tables that all lack labels take them from their names."""
+        self.survey.restart(self.name)
+        first = self.files[0]
+        if len(self.files) == 1 or self.is_share or first.is_document or self.one_shot:
+            return
+        labels = None if first.options.label else table_labels(places_of(self.files))
+        if labels and not any(map(_has_labels, self.files)):
+            for file, label in zip(self.files, labels, strict=True):
+                file.cells = {**file.cells, "label": label}
 
     def split_files(self, most: int = sys.maxsize) -> list["CorpusStream"]:
         """Up to `most` streams that hold the corpus in order, for other processes to read.
@@ -87,17 +163,32 @@ class CorpusStream:
                 f"{self.name}: a cluster's workers read their own files, and cannot read a pipe. "
                 "Save it where they can all reach it."
             )
+        next(self.parts(1), None)  # so that every share goes by the choices that the start suggests
+        self.survey.restart(self.name)
         files = [replace(file, path=file.path and file.path.absolute()) for file in self.files]
         count = min(most, len(files))
         bounds = [len(files) * number // count for number in range(count + 1)]
-        return [CorpusStream(files[a:b], is_share=count > 1) for a, b in pairwise(bounds)]
+        share = replace(self, is_share=count > 1, on_read=None)
+        return [
+            replace(share, files=files[a:b], survey=copy.deepcopy(self.survey))
+            for a, b in pairwise(bounds)
+        ]
+
+
+def _has_labels(file: CorpusFile) -> bool:
+    names = {fold(name) for _, row in islice(read_rows(file), 1) for name in row}
+    return not names.isdisjoint({"label", *OTHER_NAMES["label"]})
+
+
+def _whole(blocks: list[Corpus], survey: Survey) -> Corpus:
+    return replace(Corpus.concat(blocks), survey=survey, notes=survey.notes).typed()
 
 
 def open_corpus(
     source: Source,
     *,
-    text: str | int | None = None,
-    label: str | int | None = None,
+    text: Names = None,
+    label: Names = None,
     split: str | int | None = None,
     id: str | int | None = None,
     group: str | int | None = None,
@@ -106,22 +197,34 @@ def open_corpus(
     header: bool | None = None,
     separator: str | None = None,
     sheet: str | int | None = None,
+    label_separator: str | None = None,
 ) -> CorpusStream:
     """Find a corpus, to read it part by part.
 
     `source` is a path, a glob, a folder, `-` for standard input, or a list of those.
     Columns and the sheet are given by name, in any letter case, or by position from 1.
+    `text` may list several columns, and `label` several that hold 0 or 1. `label_separator`
+    cuts each label into a set of classes.
     """
-    options = ReadOptions(text, label, split, id, group, encoding, format, header, separator, sheet)
-    return CorpusStream(find_files(source, options))
+    columns = text, label, split, id, group
+    options = ReadOptions(*columns, encoding, format, header, separator, sheet, label_separator)
+    files, collection = find_files(source, options)
+    return CorpusStream(files, collection=collection)
 
 
-def read_corpus(source: Source, **options: Any) -> Corpus:
-    """Read a whole corpus into memory. The source and options are those of `open_corpus`."""
-    stream = open_corpus(source, **options)
-    (corpus,) = stream.parts(sys.maxsize)
-    corpus.sources = stream.sources
-    return corpus
+def read_corpus(source: Any, **options: Any) -> Corpus:
+    """Read a whole corpus into memory.
+
+    The source and options are those of `open_corpus`. The source may also be a pandas, Polars
+    or Arrow table.
+    """
+    if not is_frame(source):
+        return open_corpus(source, **options).read()
+    name = type(source).__name__
+    file, survey = CorpusFile(Path(name), ReadOptions(**options), unit="row"), Survey(name)
+    if blocks := list(documents_of(file, frame_rows(source), survey, sys.maxsize, 0)):
+        return _whole(blocks, survey)
+    raise file.error("the corpus has no documents.")
 
 
 def sources_of(documents: Any) -> list[Any]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from reprkit.corpus.cells import cell_text
-from reprkit.corpus.files import CorpusFile, Reader, Rows, suffix_of
+from reprkit.corpus.columns import fold
+from reprkit.corpus.files import CorpusFile, Reader, Row, Rows
 from reprkit.corpus.formats.plain import read_plain
 from reprkit.corpus.options import ReadOptions
 from reprkit.discovery import registry
@@ -18,7 +19,7 @@ def readers() -> Mapping[str, Reader]:
 
 def reader_for(file: CorpusFile) -> Reader:
     """The reader that --format names, or else the file's suffix."""
-    suffix = file.options.format or suffix_of(file.path)
+    suffix = file.options.format or file.suffix
     if not suffix:
         return read_plain
     if suffix not in readers():
@@ -28,9 +29,19 @@ def reader_for(file: CorpusFile) -> Reader:
 
 
 def read_rows(file: CorpusFile) -> Rows:
-    if file.cells is not None:
+    """The file's rows. What its path says is added to each, unless it has such a column."""
+    if file.is_document:
         return [(0, {"text": "".join(file.lines()), **file.cells})]
-    return reader_for(file)(file)
+    rows = reader_for(file)(file)
+    return _with_cells(rows, file.cells) if file.cells else rows
+
+
+def _with_cells(rows: Rows, cells: Row) -> Rows:
+    added = None
+    for number, row in rows:
+        if added is None:
+            added = {name: cell for name, cell in cells.items() if name not in map(fold, row)}
+        yield number, {**row, **added}
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> list[dict[str, str]]:

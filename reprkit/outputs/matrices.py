@@ -8,6 +8,7 @@ from typing import IO, Any, BinaryIO
 import numpy as np
 
 from reprkit.batches import Matrix, Sequences
+from reprkit.corpus import label_text
 from reprkit.errors import ReprkitError
 from reprkit.outputs.spill import JsonList, Spill, write_json
 from reprkit.outputs.tables import as_numbers
@@ -102,13 +103,14 @@ def write_svmlight(shards: Iterator[Shard], file: BinaryIO) -> dict[str, Any]:
     matrices, kept = _Matrices(shards, file), Spool()
     seen: set[str | None] = set()
     for matrix, given in matrices:
-        labels = [None if label is None else str(label) for label in given]
+        labels = list(map(label_text, given))
         kept.append(Shard(matrix, labels))
         seen.update(labels)
     classes = sorted(label for label in seen if label is not None)
     numbered = None not in seen and all(map(_WHOLE_NUMBER.fullmatch, classes))
     targets = {label: int(label) if numbered else at for at, label in enumerate(classes)}
-    for matrix, labels, _ in kept:
+    for shard in kept:
+        matrix, labels = shard.batch, shard.labels
         if len(matrix):
             rows = csr_matrix(matrix.values, dtype=np.float64).sorted_indices()
             dump_svmlight_file(rows, [targets.get(y, -1) for y in labels], file, zero_based=False)
@@ -125,7 +127,8 @@ class _Matrices:
         self._labels = JsonList(file)
 
     def __iter__(self) -> Iterator[tuple[Matrix, Any]]:
-        for batch, labels, ids in self._shards:
+        for shard in self._shards:
+            batch, labels, ids = shard.batch, shard.labels, shard.ids
             self.rows += len(batch)
             self.about["feature_names"] = batch.names
             self.about["ids"].extend(ids)

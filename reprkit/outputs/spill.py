@@ -4,14 +4,19 @@ import json
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from reprkit.running.spool import discard
 
-to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+def _plain(value: Any) -> Any:
+    return sorted(value, key=str) if isinstance(value, Set) else str(value)
+
+
+to_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
 
 
 class Spill:

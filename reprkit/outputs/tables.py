@@ -4,13 +4,14 @@ import codecs
 import csv
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from reprkit.arrays import Array
 from reprkit.batches import Batch, Matrix, Sequences
+from reprkit.corpus.targets import SEVERAL, label_text
 from reprkit.errors import ReprkitError
 from reprkit.outputs.columns import columns
 from reprkit.outputs.spill import to_json
@@ -62,9 +63,11 @@ def write_jsonl(shards: Iterator[Shard], file: BinaryIO) -> dict[str, Any] | Non
                 row["features"] = dict(zip(keys[start:end], values[start:end], strict=True))
         else:
             rows = _table(shard).to_pylist()
-        for row in rows:
-            if row["label"] is None:
+        for row, label in zip(rows, shard.labels or repeat(None), strict=False):
+            if label is None:
                 del row["label"]
+            elif isinstance(label, SEVERAL):
+                row["label"] = sorted(map(str, label))
         file.write("".join(f"{to_json(row)}\n" for row in rows).encode())
     return _names_of_ids(shard.batch)
 
@@ -113,6 +116,6 @@ def _table(shard: Shard, content: dict[str, Any] | None = None) -> Any:
     """There is always a column of labels, since a later part of a stream may bring the first."""
     import pyarrow as pa
 
-    labels = [None if y is None else str(y) for y in shard.labels or [None] * len(shard.batch)]
+    labels = list(map(label_text, shard.labels or [None] * len(shard.batch)))
     about = {"id": pa.array(shard.ids, pa.string()), "label": pa.array(labels, pa.string())}
     return pa.table(about | (columns(shard.batch) if content is None else content))

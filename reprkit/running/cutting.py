@@ -10,12 +10,14 @@ import numpy as np
 from reprkit.arrays import Array, offsets_of
 from reprkit.batches import Batch, Texts
 from reprkit.corpus import Corpus, CorpusStream
+from reprkit.corpus.cells import listed
+from reprkit.corpus.frames import is_frame
 from reprkit.running.documents import (
     arrow_texts,
     batch_of,
     first_fault,
+    frame_corpus,
     labelled,
-    listed,
     require_column,
 )
 from reprkit.running.shards import Shard
@@ -33,6 +35,8 @@ class _Unread(list[Any]):
     """Where they start in the corpus."""
     first: list[Any]
     """The first document of the corpus, if it has one."""
+    columns: dict[str, list[str] | None]
+    """The named text columns. None stands for one that is the whole text."""
 
 
 def cut(
@@ -47,7 +51,11 @@ def read(shard: Shard) -> Shard:
     part: Any = shard.batch
     if not isinstance(part, _Unread):
         return shard
-    return Shard(batch_of(part, part.row, part.first), shard.labels, shard.ids)
+    batch = batch_of(part, part.row, part.first)
+    if part.columns and isinstance(batch, Texts):
+        columns = {name: cells or batch.strings for name, cells in part.columns.items()}
+        batch = Texts(batch.strings, columns)
+    return shard._replace(batch=batch)
 
 
 def cut_unread(
@@ -56,30 +64,37 @@ def cut_unread(
     """One or more shards of about `size` characters each, to be given to `read`."""
     if isinstance(documents, CorpusStream):
         parts = documents.parts(size or LARGEST_SHARD)
-        shards = (Shard(Texts(part.texts), part.labels, part.ids) for part in parts)
+        shards = (Shard(part.batch(), part.labels, part.ids) for part in parts)
         return shards if labels is None else labelled((shard.batch for shard in shards), labels)
+    if is_frame(documents):
+        documents = frame_corpus(documents)
+    columns: dict[str, Any] = {}
     if isinstance(documents, Corpus):
+        columns = documents.columns or dict.fromkeys(documents.text_names)
         documents, labels = documents.texts, documents.labels if labels is None else labels
     if not isinstance(documents, list | Batch):
         require_column(documents)
     batches: Iterable[Batch[Any]]
     if chunks := arrow_texts(documents, size or SMALLEST_SHARD):
-        batches = (batch for chunk in chunks for batch in _cut_sequence(chunk, size, threads))
+        batches = (batch for chunk in chunks for batch in _cut_sequence(chunk, size, threads, {}))
     elif isinstance(documents, Sized):
         documents = documents if isinstance(documents, list | Batch) else listed(documents)
-        batches = _cut_sequence(documents, size, threads)
+        batches = _cut_sequence(documents, size, threads, columns)
     else:
         batches = _cut_stream(iter(documents), size or LARGEST_SHARD)
     return map(Shard, batches) if labels is None else labelled(batches, labels)
 
 
-def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iterator[Any]:
+def _cut_sequence(
+    documents: Any, size: int | None, threads: int | None, columns: dict[str, Any]
+) -> Iterator[Any]:
     for start, stop in pairwise(_bounds(*_lengths(documents), size, threads)):
         if isinstance(documents, Batch):
             yield documents.part(start, stop)
         else:
             part = _Unread(documents[start:stop])
             part.row, part.first = start, documents[:1]
+            part.columns = {name: cells and cells[start:stop] for name, cells in columns.items()}
             yield part
 
 

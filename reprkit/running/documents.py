@@ -1,14 +1,18 @@
 """Reads what a user passes as documents and labels, or says what is wrong with it."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from reprkit.batches import Batch, Texts, Tokens
+from reprkit.corpus import Corpus
+from reprkit.corpus.cells import is_missing, listed
+from reprkit.corpus.columns import KNOWN_NAMES, OTHER_NAMES, fold
+from reprkit.corpus.frames import frame_columns
+from reprkit.corpus.targets import each_label
 from reprkit.errors import InputError
 from reprkit.running.shards import Shard
 from reprkit.strings import Strings
@@ -33,12 +37,21 @@ def require_column(documents: Any) -> None:
         raise InputError(f"Pass a list of texts, not {kind}.")
 
 
-def listed(column: Any) -> list[Any]:
-    """The Python values of a column, which iterating would wrap in its library's own types."""
-    for method in ("to_pylist", "to_list", "tolist"):
-        if hasattr(column, method):
-            return list(getattr(column, method)())
-    return list(column)
+def frame_corpus(frame: Any) -> Corpus:
+    """A table in which every column is text. One with a label or the like in it is refused."""
+    columns = {name: listed(cells) for name, cells in frame_columns(frame).items()}
+    other_roles = KNOWN_NAMES - {"text", *OTHER_NAMES["text"]}
+    for name, cells in columns.items():
+        is_text = all(isinstance(cell, str) or is_missing(cell) for cell in cells)
+        if fold(name) in other_roles or not is_text:
+            raise InputError(
+                f"Every column of a {type(frame).__name__} is read as text, and '{name}' is not. "
+                "Pass one column or several, as in table[['title', 'body']], or else "
+                "reprkit.read_corpus(table)."
+            )
+    if len(columns) > 1:
+        columns = {n: [c if isinstance(c, str) else "" for c in cs] for n, cs in columns.items()}
+    return Corpus.of_columns(columns or {"text": []})
 
 
 def arrow_texts(column: Any, smallest: int) -> list[Texts] | None:
@@ -73,7 +86,7 @@ def first_fault(documents: Sequence[Any], start: int, first: Any) -> InputError:
     """The error for documents that make no batch. `start` is the row of the first of them."""
     for row, document in enumerate(documents, start):
         here = f"Row {row} (counting from 0)"
-        if _is_missing(document):
+        if is_missing(document):
             return InputError(f"{here}: the text is missing. Drop the row, or replace it by ''.")
         if _is_token_list(document) != _is_token_list(first):
             return InputError(f"{here}: pass either texts or lists of tokens, not a mix.")
@@ -92,9 +105,9 @@ def first_fault(documents: Sequence[Any], start: int, first: Any) -> InputError:
 
 def labelled(batches: Iterable[Batch[Any]], labels: Any) -> Iterator[Shard]:
     """Each batch with its share of the labels."""
-    rest, rows = _each_label(labels), 0
+    rest, rows = iter(each_label(labels)), 0
     for batch in batches:
-        part = [None if _is_missing(label) else label for label in islice(rest, len(batch))]
+        part = [None if is_missing(label) else label for label in islice(rest, len(batch))]
         rows += len(part)
         if len(part) < len(batch):
             raise InputError(f"There are more documents than the {rows:,} labels. Give one each.")
@@ -103,21 +116,5 @@ def labelled(batches: Iterable[Batch[Any]], labels: Any) -> Iterator[Shard]:
         raise InputError(f"There are more labels than the {rows:,} documents. Give one each.")
 
 
-def _each_label(labels: Any) -> Iterator[Any]:
-    if hasattr(labels, "tocsr"):
-        labels = labels.tolil().rows  # several outputs: the columns that are set in each row
-    elif len(getattr(labels, "shape", ())) == 2:
-        labels = np.asarray(labels)  # a table would iterate over its columns
-        labels = labels[:, 0] if labels.shape[1] == 1 else labels
-    if isinstance(labels, str | Mapping | Set) or not isinstance(labels, Iterable):
-        raise InputError(f"Pass a label for each document, not one {type(labels).__name__}.")
-    return iter(listed(labels) if isinstance(labels, Sized) else labels)
-
-
 def _is_token_list(document: Any) -> bool:
     return isinstance(document, list | tuple | np.ndarray)
-
-
-def _is_missing(value: Any) -> bool:
-    pandas_missing = getattr(sys.modules.get("pandas"), "NA", None)
-    return value is None or value is pandas_missing or (isinstance(value, float) and value != value)

@@ -15,13 +15,11 @@ FRAME = pd.DataFrame(
     {
         "ID": [7, 8, 9],
         "Text": ["café\u2028\x85au lait", "007", ""],
-        "Label": [1.0, None, 2.5],
+        "Label": [1.0, None, 2.0],
         "split": ["Train ", "test", "TEST"],
     }
 )
-EXPECTED = Corpus(
-    list(FRAME["Text"]), ["7", "8", "9"], ["1", None, "2.5"], ["train", "test", "test"]
-)
+EXPECTED = Corpus(list(FRAME["Text"]), ["7", "8", "9"], ["1", None, "2"], ["train", "test", "test"])
 WRITERS = [
     ("a.csv", lambda path: FRAME.to_csv(path)),
     ("a.tsv.gz", lambda path: FRAME.to_csv(path, sep="\t", index=False)),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
-from reprkit.corpus.files import CorpusFile, Rows, suffix_of, take_lines
+from reprkit.corpus.files import CorpusFile, Rows, take_lines
 from reprkit.corpus.formats.grid import name_cells
 from reprkit.corpus.formats.header import find_header
 from reprkit.corpus.formats.quoting import split_records
@@ -60,7 +60,7 @@ def sample_head(file: CorpusFile, sample: list[str], separator: str) -> list[Rec
 def _find_separator(file: CorpusFile, sample: list[str]) -> str:
     """The separator that reveals a header, or else the one that gives rows of one width."""
     heads = {separator: sample_head(file, sample, separator) for separator in SEPARATORS}
-    tabbed = (file.options.format or suffix_of(file.path)) in (".tsv", ".tab", ".rawtsv")
+    tabbed = (file.options.format or file.suffix) in (".tsv", ".tab", ".rawtsv")
     headers = {
         separator: _Evidence(header.known, -header.position, len(head[header.position][1]))
         for separator, head in heads.items()

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
+from itertools import tee
 
 from reprkit.corpus.files import CorpusFile, Rows
 from reprkit.corpus.formats.header import header_position
-from reprkit.corpus.formats.records import Record, filled, head_of, used_width, usual_width
+from reprkit.corpus.formats.records import Record, head_of, used_width, usual_width
 
 
 def name_cells(file: CorpusFile, records: Iterable[Record]) -> Rows:
     """The rows under the header, without the empty ones."""
-    records = filled(records)
-    head = head_of(records)
+    records, ahead = tee(records)
+    head = head_of(ahead)
+    del ahead  # or it would keep every record
     if not head:
         return
     position = header_position(file, head)
@@ -24,7 +25,11 @@ def name_cells(file: CorpusFile, records: Iterable[Record]) -> Rows:
     width = len(header) if position is None else max(map(used_width, [header, *regular]))
     names = _unique(header[:width])
     repeated = header if width > 1 else None  # as where files were joined end to end
-    for number, cells in chain(body, records):
+    above = 0 if position is None else head[position][0]
+    for number, cells in records:
+        # In a table of one column, "" is how an empty text differs from an empty line.
+        if number <= above or not (any(map(str.strip, cells)) or (width == 1 and cells == [""])):
+            continue
         if len(cells) != width and not _only_trails(cells, width, len(header), usual):
             raise file.error(
                 f"has {len(cells)} cell{'s' * (len(cells) > 1)}, but the table has {width} "

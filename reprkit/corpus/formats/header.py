@@ -1,5 +1,7 @@
 """Which record is the header, when titles may stand above it or there may be none."""
 
+import re
+from itertools import chain
 from typing import NamedTuple
 
 from reprkit.corpus.columns import KNOWN_NAMES, OTHER_NAMES, fold
@@ -8,6 +10,8 @@ from reprkit.corpus.formats.records import Record, used_width, usual_width
 from reprkit.corpus.options import ReadOptions
 
 MAX_TITLE_ROWS = 20
+_NAME = re.compile(r"\w+(?:[ ./-]\w+){0,2}")
+_NUMERAL = re.compile(r"[-+]?[\d.,]+")
 
 
 class Header(NamedTuple):
@@ -32,6 +36,12 @@ def header_position(file: CorpusFile, head: list[Record]) -> int | None:
                 + "--no-header.",
                 number,
             )
+    if _by_position(options) and _stands_out(head):
+        raise file.error(
+            f"cannot tell whether {', '.join(head[0][1])[:60]!r} is the header or a document. "
+            "Give --header or --no-header.",
+            head[0][0],
+        )
     if options.header is False or _by_position(options):
         return None
     width = max(used_width(cells) for _, cells in head)
@@ -83,7 +93,8 @@ def _count_names(cells: list[str], below: list[Record], given: set[str]) -> int:
 
 
 def _given_names(options: ReadOptions) -> set[str]:
-    return {fold(name) for name in options.columns.values() if not name.isdecimal()}
+    given = chain.from_iterable(options.columns.values())
+    return {fold(name) for name in given if not name.isdecimal()}
 
 
 def _is_named(cells: list[str], options: ReadOptions) -> bool:
@@ -96,6 +107,20 @@ def _by_position(options: ReadOptions) -> bool:
     return options.header is None and bool(options.columns) and not _given_names(options)
 
 
+def _stands_out(head: list[Record]) -> bool:
+    """Whether the first row could be names, and is unlike the rows below it in some column."""
+    first, *rows = ([cell.strip() for cell in cells] for _, cells in head)
+    if len(rows) < 2 or not all(_NAME.fullmatch(cell) for cell in first if cell):
+        return False
+    for name, *cells in zip(first, *(row for row in rows if len(row) == len(first)), strict=True):
+        if name and name not in cells and not _NUMERAL.fullmatch(name):
+            classes = len(set(cells)) < len(cells)
+            longer = sum(len(cell.split()) > len(name.split()) + 1 for cell in cells)
+            if classes or longer > 0.9 * len(cells) or all(map(_NUMERAL.fullmatch, cells)):
+                return True
+    return False
+
+
 def _may_be_data(head: list[Record], header: Header, options: ReadOptions) -> bool:
     """Whether the row may be a document that happens to hold a word such as "review"."""
     number, cells = head[header.position]
@@ -103,7 +128,7 @@ def _may_be_data(head: list[Record], header: Header, options: ReadOptions) -> bo
     if _given_names(options).intersection(names) or ("text" in names and header.known > 1):
         return False
     if _by_position(options) and header.known == 1:
-        roles = {int(column): role for role, column in options.columns.items()}
+        roles = {int(at): role for role, positions in options.columns.items() for at in positions}
         fitting = (
             name == roles.get(at) or (roles.get(at) == "text" and name in OTHER_NAMES["text"])
             for at, name in enumerate(names, 1)

@@ -68,7 +68,8 @@ def _items(file: CorpusFile, value: Any) -> list[Any]:
         if all(isinstance(row, list) and len(row) == len(names) for row in rows):
             return [dict(zip(names, row, strict=True)) for row in rows]
     tables = [name for name, cell in value.items() if _is_table(cell)]
-    if tables and not isinstance(value.get(str(file.options.text or "text")), str):
+    texts = file.options.columns.get("text", ["text"])
+    if tables and not isinstance(value.get(texts[0]), str):
         if len(tables) == 1:
             return list(value[tables[0]])
         if all(name.lower() in SPLIT_NAMES for name in tables):
@@ -80,7 +81,7 @@ def _items(file: CorpusFile, value: Any) -> list[Any]:
             raise file.error(f"its columns ({', '.join(value)}) differ in length.")
         return [dict(zip(value, row, strict=True)) for row in zip(*cells, strict=True)]
     if cells and all(isinstance(cell, dict) for cell in cells):
-        if not any(fold(name) in KNOWN_NAMES or name == file.options.text for name in value):
+        if not any(fold(name) in KNOWN_NAMES or name in texts for name in value):
             return [row if "id" in map(fold, row) else row | {"id": k} for k, row in value.items()]
         keys = dict.fromkeys(chain.from_iterable(cells))  # pandas: {column: {row: cell}}
         return [{name: column.get(key) for name, column in value.items()} for key in keys]

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from reprkit.corpus.columns import fold
-from reprkit.corpus.files import CorpusFile, Rows, suffix_of
+from reprkit.corpus.files import CorpusFile, Rows
 from reprkit.corpus.formats.delimited import SEPARATORS, parse_delimited, sample_head, take_sample
 from reprkit.corpus.formats.header import find_header
 from reprkit.corpus.formats.json import parse_json
 from reprkit.corpus.formats.records import usual_width
 
 JSON_START = re.compile(r'\s*(\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]]|\{\s*"[^"\n]*"\s*:)')
+FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
 def read_plain(file: CorpusFile) -> Rows:
@@ -23,11 +24,26 @@ def read_plain(file: CorpusFile) -> Rows:
     lines = chain(sample, rest)
     if JSON_START.match("".join(sample)):
         return parse_json(file, lines)
+    if FASTTEXT_LABEL.match("".join(sample).lstrip()):
+        return _parse_fasttext(lines)
     options = file.options
     told = options.columns or options.separator or options.header or options.every_column
     if told or any(_has_header(file, sample, separator) for separator in SEPARATORS):
         return parse_delimited(file, lines)
     return _documents(lines)
+
+
+def read_fasttext(file: CorpusFile) -> Rows:
+    return _parse_fasttext(file.lines(newline=""))
+
+
+def _parse_fasttext(lines: Iterator[str]) -> Rows:
+    """A document per line, in which each word that starts with `__label__` is a class."""
+    for number, row in _documents(lines):
+        if row["text"].strip():
+            classes = FASTTEXT_LABEL.findall(row["text"])
+            label = classes if len(classes) > 1 else "".join(classes)
+            yield number, {"text": FASTTEXT_LABEL.sub("", row["text"]).strip(), "label": label}
 
 
 def _has_header(file: CorpusFile, sample: list[str], separator: str) -> bool:
@@ -37,7 +53,7 @@ def _has_header(file: CorpusFile, sample: list[str], separator: str) -> bool:
     if header is None or header.known > 1:
         return header is not None
     names = head[0][1]
-    fewest = 2 if suffix_of(file.path) == ".txt" else 1
+    fewest = 2 if file.suffix == ".txt" else 1
     return "text" in map(fold, names) and usual_width(head) == len(names) >= fewest
 
 

@@ -31,7 +31,12 @@ def split_records(
 
 
 def _raw(lines: Iterator[str], separator: str, start: int) -> Iterator[Record]:
-    return enumerate((line.rstrip("\r\n").split(separator) for line in lines), start)
+    return enumerate((_cells(line, separator) for line in lines), start)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """An empty line has no cells, as for the csv module."""
+    return text.split(separator) if (text := line.rstrip("\r\n")) else []
 
 
 def _quoted(
@@ -63,7 +68,7 @@ def _tabbed(file: CorpusFile, lines: Iterator[str], strict: bool) -> Iterator[Re
     for start, line in enumerate(lines, 1):
         if '"' in line:
             break
-        yield start, line.rstrip("\r\n").split("\t")
+        yield start, _cells(line, "\t")
     else:
         return
     ahead = [line, *take_lines(lines, LOOKAHEAD)]

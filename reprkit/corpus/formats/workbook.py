@@ -1,10 +1,12 @@
 """Spreadsheet workbooks."""
 
 import io
+import zipfile
 from typing import Any
 
 from reprkit.corpus.cells import cell_text
 from reprkit.corpus.columns import fold
+from reprkit.corpus.compression import Archive
 from reprkit.corpus.files import CorpusFile, Rows
 from reprkit.corpus.formats.grid import name_cells
 from reprkit.corpus.formats.header import find_header
@@ -17,6 +19,9 @@ def read_workbook(file: CorpusFile) -> Rows:
     file.unit = "row"
     with file.open() as stream:
         content = io.BytesIO(stream.read())
+    if zipfile.is_zipfile(content):
+        Archive(file.name, content).members()  # which checks how far it unpacks
+    content.seek(0)
     try:
         book = calamine.CalamineWorkbook.from_filelike(content)
         visible = [

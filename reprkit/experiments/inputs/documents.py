@@ -1,35 +1,54 @@
-"""The corpus of a comparison in memory, from files, a `Corpus` or texts with their labels."""
+"""The corpus of a comparison in memory, from files, a table, a `Corpus` or texts and labels."""
 
+from dataclasses import replace
 from typing import Any
 
 from reprkit.batches import Texts
-from reprkit.corpus import Corpus, CorpusStream
-from reprkit.corpus.cells import category, cell_text
+from reprkit.corpus import Corpus, CorpusStream, read_corpus, typed_labels
+from reprkit.corpus.cells import cell_text
+from reprkit.corpus.frames import is_frame
 from reprkit.errors import InputError
 from reprkit.running import Shard, cut
+from reprkit.running.documents import frame_corpus
 
 
 def read_documents(source: Any, labels: Any) -> Corpus:
-    """A corpus whose texts are checked, and whose columns are spelt as a file's would be."""
+    """A corpus whose texts are checked, and whose columns are spelled as a file's would be."""
     if isinstance(source, CorpusStream):
-        source = Corpus.concat(list(source.parts(1 << 62)))
+        source = source.read()
         if labels is None:
             return source  # type: ignore[no-any-return]
-    whole = Shard.concat(cut(source, labels))
-    if not isinstance(whole.batch, Texts):
+    if is_frame(source):
+        source = read_corpus(source) if labels is None else frame_corpus(source)
+    texts = Shard.concat(cut(source.texts if isinstance(source, Corpus) else source)).batch
+    if not isinstance(texts, Texts):
         raise InputError("A comparison needs texts, not lists of tokens. Join each with spaces.")
-    known = source if isinstance(source, Corpus) else Corpus(list(whole.batch))
+    known = source if isinstance(source, Corpus) else Corpus(list(texts))
     if len(known.ids) != len(known):
         raise InputError(f"Give an id for each of the {len(known):,} texts.")
-    columns = (_column(cells, len(known)) for cells in (whole.labels, known.splits, known.groups))
-    return Corpus(list(known.texts), [cell_text(id) or "" for id in known.ids], *columns)
+    corpus = replace(
+        known,
+        texts=list(known.texts),
+        ids=[cell_text(id) or "" for id in known.ids],
+        splits=_column(known.splits, len(known)),
+        groups=_column(known.groups, len(known)),
+    )
+    if labels is None and known.labels is None:
+        return corpus
+    # Labels that were read from a file have their type already.
+    kept = known.target_type if labels is None and known.survey.choices else None
+    target = typed_labels(known.labels if labels is None else labels, kept)
+    if len(target.labels) != len(known):
+        raise InputError(
+            f"There are {len(target.labels):,} labels for {len(known):,} documents. Give one each."
+        )
+    return replace(corpus, labels=target.labels, originals=target.originals).typed(target.type)
 
 
 def _column(cells: Any, count: int) -> list[str | None] | None:
-    """A list, array or Series, read as labels are. An empty or missing cell is None."""
+    """A list, array or Series, read as classes are. An empty or missing cell is None."""
     if cells is None:
         return None
     if len(cells) != count:
         raise InputError(f"Give splits and groups for each of the {count:,} texts.")
-    values = Shard.concat(cut([""] * count, cells)).labels or ()
-    return [category(cell_text(value) or "") for value in values]
+    return typed_labels(cells, "class").labels
