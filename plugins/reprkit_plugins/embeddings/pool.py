@@ -17,6 +17,7 @@ from reprkit import (
     hookimpl,
 )
 from reprkit.arrays import Array, Floats
+from reprkit.strings import sort_order
 from reprkit_plugins.counting.term_tally import tally_terms
 from reprkit_plugins.embeddings.combining import combine
 from reprkit_plugins.weighting.tfidf import inverse_frequencies
@@ -46,7 +47,7 @@ class Pool(Step):
         return self.method in ("tfidf", "sif")
 
     def tally(self, sequences: Sequences) -> Tally | Floats:
-        if "weights_" in self.state:  # the second pass
+        if "weights_" in vars(self):  # the second pass
             means = self._pooled(sequences).astype(np.float64)
             products: Floats = means.T @ means
             return products
@@ -58,7 +59,8 @@ class Pool(Step):
         if not isinstance(tally, Tally):
             self.common_ = np.linalg.eigh(tally)[1][:, -1].astype(np.float32)
             return None
-        self.terms_ = tally.terms
+        self.terms_ = tally.terms.take(sort_order(tally.terms))  # or they would replay the corpus
+        tally = tally.aligned(self.terms_)
         df, counts = (np.append(tally.sums[name], 0) for name in ("df", "count"))
         if self.method == "tfidf":
             self.weights_ = inverse_frequencies("sklearn", tally.totals["documents"], df)
@@ -79,7 +81,7 @@ class Pool(Step):
         if self.learns:
             weights = self.weights_[self._table.find(tokens.types)]
             weights = weights[tokens.ids] if sequences.per_token else weights
-        if sequences.known is not None:
+        if sequences.known is not None and not sequences.per_token:  # context gives any a vector
             weights *= sequences.known
         pooled = combine(values, sequences.rows, tokens.offsets, weights, self.method == "max")
         if self.method != "sif":

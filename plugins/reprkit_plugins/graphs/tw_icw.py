@@ -10,6 +10,7 @@ from reprkit import Graphs, InputError, Matrix, Step, Tally, Tokens, hookimpl
 from reprkit.arrays import Array, Floats
 from reprkit_plugins.graphs.centrality import Centrality
 from reprkit_plugins.graphs.measures import measure_nodes
+from reprkit_plugins.weighting.tallies import classes_in
 
 Part = tuple[list[Any], dict[str, Any]]
 """Labels, and the fields of a `Graphs` with one graph for each: plain values, to be saved."""
@@ -39,7 +40,11 @@ class TwIcw(Centrality):
 
     def tally_by_label(self, graphs: Graphs, labels: Sequence[Any]) -> Tally:
         tally = super().tally(graphs)
-        tally.totals["graphs"] = [_united([(list(labels), vars(graphs))])]
+        keys = [
+            frozenset(some) if len(some := classes_in(y)) > 1 else next(iter(some), None)
+            for y in labels
+        ]
+        tally.totals["graphs"] = [_united([(keys, vars(graphs))])]
         return tally
 
     def merge(self, total: Any, tally: Any, /) -> Any:
@@ -95,10 +100,13 @@ class TwIcwLw(TwIcw):
         return self.tally_by_label(graphs, labels)
 
     def factors(self, graphs: Graphs, labels: list[Any]) -> Floats:
-        labelled = graphs.take(np.flatnonzero([label is not None for label in labels]))
+        pairs = [(row, name) for row, label in enumerate(labels) for name in classes_in(label)]
+        labelled = graphs.take(np.array([row for row, _ in pairs], np.int64))
+        if any(isinstance(label, frozenset) for label in labels):
+            labelled = labelled.merged([name for _, name in pairs])
         if len(labelled) < 2:
             raise InputError(
-                f"Step '{self.name}' needs two or more different labels, and there "
+                "Two or more different labels are needed, and there "
                 f"{'is one' if len(labelled) else 'are none'}. Use tw_icw, which needs none."
             )
         degrees = measure_nodes(labelled, "degree", self.weighted).astype(np.float64)

@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import starmap
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -8,6 +10,7 @@ from reprkit.arrays import Floats
 from reprkit.strings import sort_order
 from reprkit_plugins.reduction.column_subset import ColumnSubset
 from reprkit_plugins.weighting.tallies import (
+    ClassSums,
     by_class,
     rounded,
     tally_classes,
@@ -23,7 +26,8 @@ class Select(ColumnSubset):
 
     score: Literal["chi2", "anova", "mutual_information", "df"] = "chi2"
     """Chi-squared or the ANOVA F of the values, the mutual information of presence and class, or
-    the document frequency. All but `df` need labels."""
+    the document frequency. All but `df` need labels. With sets of classes, `anova` and
+    `mutual_information` take the best score of a class against the rest."""
     keep: Annotated[int, Range(1)] | Annotated[float, Range(1e-9, 1)] = 0.1
     """A whole number counts features; a fraction is a share of them."""
 
@@ -43,14 +47,13 @@ class Select(ColumnSubset):
             return tally_classes(matrix, labels, sum=matrix.data, squares=squares)
         if matrix.data.min(initial=0) < 0:
             raise InputError(
-                f"Step '{self.name}' is given negative values, which chi2 cannot score. "
-                "Use score: anova."
+                "The values include negative ones, which chi2 cannot score. Use score: anova."
             )
         return tally_classes(matrix, labels, sum=matrix.data)
 
     def learn(self, tally: Tally) -> None:
         with np.errstate(divide="ignore", invalid="ignore"):
-            scores = _SCORES[self.score](tally, self.name)
+            scores = _SCORES[self.score](tally)
         self.scores_ = scores = np.nan_to_num(scores, nan=0, posinf=np.inf)
         size = self.keep if isinstance(self.keep, int) else max(1, round(self.keep * len(scores)))
         cut = np.sort(scores)[-size:].min(initial=np.inf)
@@ -70,39 +73,50 @@ class Select(ColumnSubset):
         return f"the {after.width:,} features with the highest {self.score}", notes
 
 
-def _df(tally: Tally, step: str) -> Any:
+def _df(tally: Tally) -> Any:
     return tally.sums["df"].astype(np.float64)
 
 
-def _chi2(tally: Tally, step: str) -> Any:
-    sizes, classes = by_class(tally, "sum", step)
-    mean = sum(map(rounded, classes)) / sizes.sum()
-    pairs = zip(sizes, classes, strict=True)
-    return sum((rounded(sums) - size * mean) ** 2 / (size * mean) for size, sums in pairs)
+def _chi2(tally: Tally) -> Any:
+    sums = by_class(tally, "sum")
+    mean = rounded(sums.total) / sums.size
+    pairs = zip(sums.sizes, sums.classes, strict=True)
+    return sum((rounded(inside) - size * mean) ** 2 / (size * mean) for size, inside in pairs)
 
 
-def _anova(tally: Tally, step: str) -> Any:
-    sizes, classes = by_class(tally, "sum", step)
-    squares = sum(map(rounded, by_class(tally, "squares", step)[1]))
-    mean = sum(map(rounded, classes)) / sizes.sum()
-    pairs = zip(sizes, classes, strict=True)
-    between = sum(size * (rounded(sums) / size - mean) ** 2 for size, sums in pairs)
-    within = squares - sizes.sum() * mean**2 - between
-    # What rounding leaves of no variance must not make a constant feature the best one.
-    between, within = (np.where(part > 1e-12 * squares, part, 0) for part in (between, within))
-    return between / (len(sizes) - 1) / (within / max(1, sizes.sum() - len(sizes)))
+def _anova(tally: Tally) -> Any:
+    sums, squares = by_class(tally, "sum"), rounded(by_class(tally, "squares").total)
+    mean = rounded(sums.total) / sums.size
+
+    def score(groups: list[tuple[int, Any]]) -> Any:
+        between = sum(size * (rounded(inside) / size - mean) ** 2 for size, inside in groups)
+        within = squares - sums.size * mean**2 - between
+        # What rounding leaves of no variance must not make a constant feature the best one.
+        between, within = (np.where(part > 1e-12 * squares, part, 0) for part in (between, within))
+        return between / (len(groups) - 1) / (within / max(1, sums.size - len(groups)))
+
+    return reduce(np.fmax, map(score, _partitions(sums)))
 
 
-def _mutual_information(tally: Tally, step: str) -> Any:
-    sizes, classes = by_class(tally, "df", step)
-    by_count = x_log_x(np.arange(sizes.sum() + 1))
+def _mutual_information(tally: Tally) -> Any:
+    sums = by_class(tally, "df")
+    by_count = x_log_x(np.arange(sums.size + 1))
 
     def uncertainty(size: int, df: Any) -> Any:
         """The entropy of presence among `size` documents, times their number."""
         return by_count[size] - (by_count.take(df) + by_count.take(size - df))
 
-    left = sum(map(uncertainty, sizes, classes))
-    return np.maximum(uncertainty(sizes.sum(), sum(classes)) - left, 0) / sizes.sum()
+    left = reduce(np.minimum, (sum(starmap(uncertainty, some)) for some in _partitions(sums)))
+    return np.maximum(uncertainty(sums.size, sums.total) - left, 0) / sums.size
+
+
+def _partitions(sums: ClassSums) -> Iterator[list[tuple[int, Any]]]:
+    """Groups that hold each document once: the classes, or else each class and the rest."""
+    classes = list(zip(sums.sizes, sums.classes, strict=True))
+    if sums.exclusive:
+        yield classes
+    else:
+        yield from ([(n, inside), (sums.size - n, sums.total - inside)] for n, inside in classes)
 
 
 _SCORES = {"chi2": _chi2, "anova": _anova, "mutual_information": _mutual_information, "df": _df}

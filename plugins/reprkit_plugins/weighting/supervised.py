@@ -22,21 +22,20 @@ class NbRatio(ClassWeights):
     """Multiply each term by its naive Bayes log-count ratio, as NBSVM does. Needs labels.
 
     Of two classes, the ratio is positive for the terms of the one whose label sorts last. With
-    more, it is the largest of the ratios of each class against the rest.
+    more, or with sets of classes, it is the largest of the ratios of each class against the rest.
     """
 
     alpha: Annotated[float, Range(1e-9)] = 1.0
     """What is added to each document count."""
 
     def learn(self, tally: Tally) -> None:
-        _, classes = by_class(tally, "df", self.name)
-        everywhere = sum(classes, np.zeros(len(tally.terms)))
+        df = by_class(tally, "df")
 
         def ratio(inside: Any) -> Any:
-            p, q = inside + self.alpha, everywhere - inside + self.alpha
+            p, q = inside + self.alpha, df.total - inside + self.alpha
             return np.log(p / p.sum() / (q / q.sum()))
 
-        positives = classes[1:] if len(classes) == 2 else classes
+        positives = df.classes[1:] if len(df.classes) == 2 and df.exclusive else df.classes
         self.weights_ = reduce(np.maximum, map(ratio, positives))
 
     def formula(self) -> str:
@@ -53,7 +52,7 @@ class ClassEntropy(ClassWeights):
     """The exponent of the factor: 0 changes nothing, and more trusts the labels more."""
 
     def learn(self, tally: Tally) -> None:
-        sizes, classes = by_class(tally, "df", self.name)
+        sizes, classes, *_ = by_class(tally, "df")
         by_count = x_log_x(np.arange(sizes.max() + 1) + 0.5 / len(classes))
         total = sum(classes, np.full(len(tally.terms), 0.5))
         entropy = np.log(total) - sum(by_count.take(df) for df in classes) / total

@@ -1,8 +1,11 @@
 """Sums down the columns of a matrix: over all its documents, or over those of each class."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from reprkit import InputError, Matrix, Tally, kernel, require_memory
 from reprkit.arrays import Array, Floats, Ids, Ints, counter_for
 
 _COARSE, _FINE = 2.0**20, 2.0**50
+_MOST_RATINGS = 20  # half stars may serve as classes
 
 
 def occurrences(matrix: Matrix) -> Matrix:
@@ -21,44 +25,80 @@ def tally_columns(matrix: Matrix, **values: Array) -> Tally:
     """Each column's `df` and its sum of each of `values`, which line up with the matrix's."""
     sums = {"df": occurrences(matrix).document_frequencies(counter_for(len(matrix)))}
     for name, summed in values.items():
-        sums[name] = _exact_sums(matrix, summed, np.zeros(len(matrix), np.int32), 1)[0]
+        shares = np.zeros((len(matrix), 3), np.int32)
+        shares[:, 0], shares[:, 2] = np.arange(len(matrix)), 1
+        sums[name] = _exact_sums(matrix, summed, shares, 1)[0]
     return Tally(matrix.names, sums, documents=len(matrix), tokens=int(matrix.lengths.sum()))
 
 
+def classes_in(label: Any) -> Collection[Any]:
+    """The classes of a document: none, one or several."""
+    if isinstance(label, frozenset | set | list | tuple | np.ndarray):
+        return set(label)
+    return () if label is None else (label,)
+
+
 def tally_classes(matrix: Matrix, labels: Sequence[Any], **values: Array) -> Tally:
-    """Each class's sums of `values`, or without them its `df`. The keys are `(name, label)`."""
+    """Each class's sums of `values`, or without them its `df`. The keys are `(name, class)`.
+
+    A document with a set of classes counts for each. The class None keeps the excess that this
+    adds to the sum over the classes.
+    """
     try:
-        classes = [label for label in dict.fromkeys(labels) if label is not None]
+        memberships = [classes_in(label) for label in labels]
+        sizes = Counter(chain.from_iterable(memberships))
     except TypeError as error:
-        raise InputError(f"Give each document one label, such as a string ({error}).") from None
+        raise InputError(f"Give each document a class or a list of classes ({error}).") from None
+    if len(sizes) > _MOST_RATINGS and any(map(_has_fraction, sizes)):
+        raise InputError("Classes are needed, and these labels are numbers with fractions.")
     require_memory(
-        len(classes) * matrix.width * (32 * len(values) or 12),
-        f"Tallying {matrix.width:,} features in {len(classes):,} classes",
+        len(sizes) * matrix.width * (32 * len(values) or 12),
+        f"Tallying {matrix.width:,} features in {len(sizes):,} classes",
         "Check that the labels are classes, or keep fewer features with min_df.",
     )
-    numbers = {label: number for number, label in enumerate(classes)}
-    groups = np.array([numbers.get(label, -1) for label in labels], np.int32)
-    tables = {name: _exact_sums(matrix, v, groups, len(classes)) for name, v in values.items()}
+    numbers = {name: number for number, name in enumerate([*sizes, None])}
+    entries = [(row, numbers[name], 1) for row, some in enumerate(memberships) for name in some]
+    for row, some in enumerate(memberships):
+        if len(some) != 1 and labels[row] is not None:
+            entries.append((row, numbers[None], len(some) - 1))
+            sizes[None] += len(some) - 1
+    shares = np.array(entries, np.int32).reshape(-1, 3)
+    tables = {name: _exact_sums(matrix, v, shares, len(sizes)) for name, v in values.items()}
     if not values:
         present = occurrences(matrix)
-        tables["df"] = np.zeros((len(classes), matrix.width), np.int32)
-        _count(present.columns, present.offsets, groups, tables["df"])
+        tables["df"] = np.zeros((len(sizes), matrix.width), np.int32)
+        _count(present.columns, present.offsets, shares, tables["df"])
     sums: dict[Any, Array] = {
-        (name, label): table[numbers[label]] for name, table in tables.items() for label in classes
+        (name, label): table[numbers[label]] for name, table in tables.items() for label in sizes
     }
-    sizes = np.bincount(groups[groups >= 0]).tolist()
-    return Tally(matrix.names, sums, classes=dict(zip(classes, sizes, strict=True)))
+    return Tally(matrix.names, sums, classes=dict(sizes))
 
 
-def by_class(tally: Tally, name: str, step: str) -> tuple[Ints, list[Array]]:
-    """Each class's number of documents and its sums called `name`, in order of the labels."""
+class ClassSums(NamedTuple):
+    """One of a tally's sums, by class in the order of their names."""
+
+    sizes: Ints
+    """The documents in each class."""
+    classes: list[Array]
+    size: int
+    """The documents that have a label."""
+    total: Array
+    """The sums over those."""
+    exclusive: bool
+    """Whether each of those is in exactly one class."""
+
+
+def by_class(tally: Tally, name: str) -> ClassSums:
+    """The sums called `name`, from a tally that `tally_classes` made."""
     sizes = tally.totals["classes"]
-    if len(sizes) < 2:
-        found = f"every label is {next(iter(sizes))!r}" if sizes else "every label is missing"
-        raise InputError(f"Step '{step}' needs documents of two or more classes, and {found}.")
-    labels = sorted(sizes, key=_label_order)
+    labels = sorted(sizes.keys() - {None}, key=label_order)
+    if len(labels) < 2:
+        found = f"every label is {labels[0]!r}" if labels else "every label is missing"
+        raise InputError(f"Two or more classes are needed, and {found}.")
     sums: dict[Any, Array] = tally.sums
-    return np.array([sizes[label] for label in labels]), [sums[name, label] for label in labels]
+    counts, classes = np.array([sizes[y] for y in labels]), [sums[name, y] for y in labels]
+    total = sum(classes[1:], classes[0]) - sums.get((name, None), 0)
+    return ClassSums(counts, classes, counts.sum() - sizes.get(None, 0), total, None not in sizes)
 
 
 def rounded(sums: Array) -> Floats:
@@ -73,34 +113,40 @@ def x_log_x(x: Array) -> Floats:
     return product
 
 
-def _label_order(label: Any) -> tuple[Any, ...]:
+def _has_fraction(label: Any) -> bool:
+    return bool(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", str(label)))
+
+
+def label_order(label: Any) -> tuple[Any, ...]:
+    """A key that sorts classes of any types: numbers first."""
     return (0, label) if isinstance(label, Real | np.bool_) else (1, str(label), repr(label))
 
 
-def _exact_sums(matrix: Matrix, values: Array, groups: Ids, count: int) -> Array:
+def _exact_sums(matrix: Matrix, values: Array, shares: Ids, count: int) -> Array:
     """Sums that do not depend on the order of adding, and so not on where shards are cut.
 
+    Each of `shares` is a row of the matrix, the group that it is added to, and how many times.
     Each value is split into a multiple of 2^-20 and a multiple of 2^-50, and floats add those
     without rounding. The two travel as the parts of a complex number.
     """
     sums = np.zeros((count, matrix.width), np.complex128)
-    _add(values.astype(np.float64, copy=False), matrix.columns, matrix.offsets, groups, sums)
+    _add(values.astype(np.float64, copy=False), matrix.columns, matrix.offsets, shares, sums)
     return sums
 
 
 @kernel
-def _count(columns: Ids, offsets: Ints, groups: Ids, counts: Array) -> None:
-    for row in range(len(groups)):
-        if groups[row] >= 0:
-            for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-                counts[np.uint64(groups[row]), np.uint64(columns[at])] += 1
+def _count(columns: Ids, offsets: Ints, shares: Ids, counts: Array) -> None:
+    for share in range(len(shares)):
+        row, group, times = shares[share]
+        for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            counts[np.uint64(group), np.uint64(columns[at])] += times
 
 
 @kernel
-def _add(values: Floats, columns: Ids, offsets: Ints, groups: Ids, sums: Array) -> None:
-    for row in range(len(groups)):
-        if groups[row] >= 0:
-            for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-                coarse = np.rint(values[at] * _COARSE) / _COARSE
-                fine = np.rint((values[at] - coarse) * _FINE) / _FINE
-                sums[np.uint64(groups[row]), np.uint64(columns[at])] += complex(coarse, fine)
+def _add(values: Floats, columns: Ids, offsets: Ints, shares: Ids, sums: Array) -> None:
+    for share in range(len(shares)):
+        row, group, times = shares[share]
+        for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            coarse = np.rint(values[at] * _COARSE) / _COARSE
+            fine = np.rint((values[at] - coarse) * _FINE) / _FINE
+            sums[np.uint64(group), np.uint64(columns[at])] += complex(times * coarse, times * fine)

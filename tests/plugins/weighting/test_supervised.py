@@ -77,7 +77,7 @@ def test_any_hashable_labels_in_any_order(documents, step, tmp_path):
         (None, "learns from labels"),
         (["x", "x"], "every label is 'x'"),
         ([None, None], "every label is missing"),
-        ([["x"], ["y"]], "one label"),
+        ([{"x": 1}, {"y": 1}], "a class or a list"),
     ],
 )
 def test_unusable_labels_are_explained(encode, step, labels, message):
