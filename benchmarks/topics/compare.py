@@ -10,7 +10,7 @@ from benchmarks.ours import SPLIT, WORDS
 from benchmarks.peers import comparing as peers
 from reprkit.experiments import compare
 from reprkit.experiments.folds import cross_validate
-from reprkit.experiments.tasks.classifiers import CLASSIFIERS
+from reprkit.experiments.tasks import Classification
 
 SWEEP = {
     "name": "tfidf",
@@ -31,7 +31,7 @@ def with_plan(sample):
     plan = cross_validate(reprkit.read_corpus(sample.write()), folds=5, seed=0)
     folds = [[plan.rows(parts) for parts in fold] for fold in plan.folds]
     test = plan.test and [plan.rows(parts) for parts in plan.test]
-    arguments = list(plan.texts), plan.codes, folds, test, CLASSIFIERS["svm"].values
+    arguments = list(plan.texts), plan.codes, folds, test, Classification().values
     (sample.folder / "plan.pickle").write_bytes(pickle.dumps(arguments))
     return sample
 

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reprkit.arrays import Array
+from reprkit.batches import Matrix
 from reprkit.experiments.folds import Plan
 from reprkit.experiments.results.comparison import Comparison
 from reprkit.experiments.results.ranking import Entry
 from reprkit.experiments.tasks import Classification, Neighbors
 from reprkit.experiments.tasks.classification import predictions
-from reprkit.experiments.tasks.classifiers import rescaled
 from reprkit.experiments.tasks.neighbors import agreement
-from reprkit.experiments.tasks.svm import solve
+from reprkit.heads.scaling import Scaling
+from reprkit.heads.svm import solve
 from reprkit.pipeline import Pipeline
 
 MOST_POINTS, MOST_EXPLAINED, MOST_CLASSES, MOST_IN_GRID, TOP_FEATURES = 800, 5000, 100, 20, 8
@@ -60,12 +61,15 @@ def top_features(result: Comparison) -> tuple[str, dict[str, list[str]]]:
     name = min(result.entries, key=unreadable).name
     pipeline = result.winner if name == result.best else result.pipeline(name)
     rows = _sample(plan, MOST_EXPLAINED)
-    (X,) = rescaled(pipeline.transform([plan.texts[row] for row in rows]))
+    batches: list[Any] = [s.batch for s in pipeline.stream([plan.texts[row] for row in rows])]
+    matrix = Matrix.concat(batches)
+    scaled = Scaling.fit(matrix).apply(matrix)
+    X = scaled.to_scipy().copy()
     y, names = plan.codes[rows], pipeline.get_feature_names_out()
     classes = _largest_classes(y)
-    blocks = solve(X, y, classes, np.ones(len(classes)), plan.seed)
+    model = solve(scaled, np.where(y[:, None] == classes, 1, -1), [1], plan.seed)
     features, overall = {}, np.asarray(X.mean(axis=0)).ravel()
-    for code, weights in zip(classes, (w for block in blocks for w in block[:-1].T), strict=True):
+    for code, weights in zip(classes, model.weights[model.groups, 0].T, strict=True):
         # What a feature adds to this class's documents beyond the average one. A weight alone
         # misleads where values differ in size or sign.
         inside = np.asarray(X[y == code].mean(axis=0)).ravel()

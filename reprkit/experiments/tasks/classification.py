@@ -5,8 +5,8 @@ import numpy as np
 
 from reprkit.arrays import Array, Ints
 from reprkit.experiments.folds import Plan
-from reprkit.experiments.tasks.classifiers import CLASSIFIERS
 from reprkit.experiments.tasks.task import Scores, Task, Trial
+from reprkit.heads import Classifier
 
 
 class Classification(Task):
@@ -19,17 +19,18 @@ class Classification(Task):
 
     @property
     def settings(self) -> Sequence[str]:
-        classifier = CLASSIFIERS[self.classifier]
-        return [f"{classifier.parameter}={value}" for value in classifier.values]
+        return [f"{Classifier(model=self.classifier).grid.name}={value}" for value in self.values]
+
+    @property
+    def values(self) -> Sequence[float]:
+        _, values, usual = Classifier(model=self.classifier).grid
+        return values[max(usual - 4, 0) : usual + 2]
 
     def score(self, trial: Trial) -> Scores:
-        plan, classifier = trial.plan, CLASSIFIERS[self.classifier]
+        plan = trial.plan
         y, truth = plan.codes[trial.fit_rows], plan.codes[trial.held_rows]
-        if (y == y[0]).all():  # as when a group holds all the other classes
-            guesses = np.full((len(classifier.values), len(truth)), y[0])
-        else:
-            X, held = trial.fit.values, trial.held.values
-            guesses = np.array(classifier.predict(X, y, held, classifier.values, plan.seed))
+        head, classes = Classifier(model=self.classifier, seed=plan.seed), range(len(plan.classes))
+        guesses = head.decisions(trial.fit, y.tolist(), trial.held, self.values, classes).argmax(2)
         return Scores([[_metrics(truth, guess)] for guess in guesses], guesses)
 
     def pool(self, plan: Plan, details: Sequence[Any], choices: Array) -> Sequence[float]:

@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from reprkit import Corpus, InputError
 from reprkit.experiments import compare
-from reprkit.experiments.tasks.classifiers import CLASSIFIERS
+from reprkit.heads.models import CLASSIFIERS
 from reprkit.experiments.tasks.neighbors import agreement
 from reprkit.experiments.tasks.retrieval import _judge
 from reprkit.experiments.tasks.similarity import nearest

@@ -1,0 +1,201 @@
+"""What all heads share: scaling, fitting, and tuning on held-out rows."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from reprkit.arrays import Array, Ints
+from reprkit.batches import Matrix
+from reprkit.errors import ConfigError
+from reprkit.heads.models import Grid, Model, Predictor
+from reprkit.heads.scaling import Scaling
+from reprkit.steps import Range, Step
+from reprkit.threads import in_threads
+
+FOLDS = 5
+ENOUGH_ROWS = 5000  # held out, to tune and calibrate on
+
+Encode = Callable[[Ints, Ints], tuple[Matrix, Matrix] | None]
+"""The matrices of some rows to fit on and of others to hold out, unless the first are too few."""
+
+
+class HeldOut(NamedTuple):
+    """Decisions on rows that neither the head nor a step before it had learned from."""
+
+    setting: float
+    decisions: Array
+    """By row and output, for that value of the setting."""
+    targets: Array
+    """The truth in the same shape, from `Head.targets`."""
+
+
+class Final(Step):
+    """A step that can only stand last, and that `Pipeline.transform` stops before."""
+
+    def transform(self, matrix: Matrix) -> Matrix:
+        return matrix
+
+
+class Head(Final):
+    """The last step of a pipeline that predicts. It scales the matrix, and fits a model on it."""
+
+    models: ClassVar[Mapping[str, Model]]
+
+    model: str
+    setting: Annotated[float, Range(0)] | None = None
+    """The model's `C`, `alpha` or `k`. By default it is tuned by cross-validation."""
+    seed: Annotated[int, Range(0)] = 0
+    """For the order in which the solver visits documents, and for the folds that tune it."""
+
+    def check(self) -> None:
+        whole = self.grid.name == "k"
+        if self.setting is not None and (self.setting == 0 or (whole and self.setting % 1)):
+            kind = "a whole number" if whole else "a number"
+            raise ConfigError(f"setting is the {self.grid.name} of {self.model}: {kind} above 0.")
+
+    # What each kind of head defines.
+
+    def classes(self, labels: Sequence[Any]) -> list[Any]:
+        """The outputs that these labels call for, in order."""
+        raise NotImplementedError
+
+    def targets(self, labels: Sequence[Any], classes: Sequence[Any]) -> Array:
+        """The labels by row and output: a flag for each of `classes`, or the number."""
+        raise NotImplementedError
+
+    def quality(self, decisions: Array, targets: Array) -> float:
+        """What tuning makes as high as it can."""
+        raise NotImplementedError
+
+    def calibrate(self, held_out: HeldOut) -> None:
+        """Set the state that comes from held-out decisions."""
+
+    def predictions(self, decisions: Array) -> Array:
+        """A label for each row of the fitted head's decisions."""
+        raise NotImplementedError
+
+    # Scoring, for a comparison. None of it changes the head.
+
+    @property
+    def grid(self) -> Grid:
+        return self.models[self.model].grid
+
+    def decisions(
+        self,
+        fit: Matrix,
+        labels: Sequence[Any],
+        held: Matrix,
+        values: Sequence[float],
+        classes: Sequence[Any] | None = None,
+    ) -> Array:
+        """What heads fitted on `fit` decide for `held`, by value of the setting, row and output.
+
+        The outputs follow `classes`, by default those of `labels`. One that `labels` lack gets
+        minus infinity. A single value gives exactly what a fitted head gives; several start from
+        each other's solutions, and so agree with it within the solver's tolerance.
+        """
+        own, scaling, predictor = self._solve(fit, labels, values)
+        found = predictor.decide(scaling.apply(held))
+        if classes is None or list(classes) == own:
+            return found
+        places = {name: place for place, name in enumerate(classes)}
+        decisions = np.full((*found.shape[:2], len(classes)), -np.inf, found.dtype)
+        decisions[:, :, [places[name] for name in own]] = found
+        return decisions
+
+    # Fitting.
+
+    def learn(self, matrix: Matrix, labels: Sequence[Any]) -> None:
+        held_out = self.cross_validate(labels, lambda *rows: tuple(map(matrix.take, rows)))
+        self._fit(matrix, labels, held_out)
+
+    def fitted(self, matrix: Matrix, labels: Sequence[Any], held_out: HeldOut) -> Self:
+        """A new head with the setting of `held_out`, fitted on a matrix, with no further tuning."""
+        head = type(self)(model=self.model, setting=held_out.setting, seed=self.seed)
+        head._fit(matrix, labels, held_out)
+        return head
+
+    def cross_validate(
+        self, labels: Sequence[Any], encode: Encode, groups: Ints | None = None
+    ) -> HeldOut:
+        """Decisions for enough rows, at the head's setting or else the best one.
+
+        Rows of one group, such as copies of a text, are held out together.
+        """
+        classes = self.classes(labels)
+        targets = self.targets(labels, classes)
+        splits = _splits(targets, np.arange(len(labels)) if groups is None else groups, self.seed)
+        folds = [(*rows, *pair) for rows in splits if (pair := encode(*rows))]
+        grid = self.grid
+        if not folds:
+            setting = self.setting or grid.values[grid.usual]
+            return HeldOut(setting, np.zeros((0, len(classes))), targets[:0])
+        truth = np.concatenate([targets[fold[1]] for fold in folds])
+
+        def tried(values: Sequence[float]) -> Iterable[HeldOut]:
+            def decide(fold: tuple[Any, ...]) -> Array:
+                rows, _, fit, held = fold
+                return self.decisions(fit, [labels[row] for row in rows], held, values, classes)
+
+            found = np.concatenate(list(in_threads(decide, folds)), axis=1)
+            return [HeldOut(value, own, truth) for value, own in zip(values, found, strict=True)]
+
+        if self.setting is not None:
+            return next(iter(tried([self.setting])))
+        results: dict[float, tuple[float, HeldOut]] = {}
+        best = grid.values[grid.usual]
+        while new := [value for value in grid.around(best) if value not in results]:
+            for held_out in tried(new):
+                results[held_out.setting] = self.quality(held_out.decisions, truth), held_out
+            best = max(results, key=lambda value: results[value][0])  # the first, on a tie
+        return results[best][1]
+
+    # Predicting.
+
+    def decide(self, matrix: Matrix) -> Array:
+        """The fitted head's margins or predictions, by row and output."""
+        decisions: Array = self._predictor.decide(self._scaling.apply(matrix))[0]
+        return decisions
+
+    @cached_property
+    def class_array(self) -> Array:
+        """The classes, in an array that keeps their type."""
+        kinds = set(map(type, self.classes_))
+        return np.array(self.classes_, None if kinds in ({int}, {float}, {bool}) else object)
+
+    def _solve(
+        self, matrix: Matrix, labels: Sequence[Any], values: Sequence[float]
+    ) -> tuple[list[Any], Scaling, Predictor]:
+        classes, scaling = self.classes(labels), Scaling.fit(matrix)
+        rows, targets = scaling.apply(matrix), self.targets(labels, classes)
+        return classes, scaling, self.models[self.model].fit(rows, targets, values, self.seed)
+
+    def _fit(self, matrix: Matrix, labels: Sequence[Any], held_out: HeldOut) -> None:
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1, "blas"):  # as in a comparison, or sums could differ
+            self.classes_, scaling, predictor = self._solve(matrix, labels, [held_out.setting])
+        self.setting_, self.scaling_ = held_out.setting, scaling._asdict()
+        self.predictor_ = predictor._asdict()
+        self.calibrate(held_out)
+
+    @cached_property
+    def _scaling(self) -> Scaling:
+        return Scaling(**self.scaling_)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        predictor: Predictor = self.models[self.model].predictor(**self.predictor_)
+        return predictor
+
+
+def _splits(targets: Array, groups: Ints, seed: int) -> list[tuple[Ints, Ints]]:
+    """Rows to fit on and rows to hold out, stratified. A large corpus needs only the first few."""
+    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
+    strata = targets[firsts, 0] if targets.shape[1] == 1 else targets[firsts].argmax(axis=1)
+    order = np.lexsort([np.random.default_rng(seed).permutation(len(firsts)), strata])
+    folds = (np.argsort(order) % FOLDS)[groups]
+    count = min(-(-ENOUGH_ROWS * FOLDS // len(groups)), FOLDS, len(firsts) * (len(firsts) > 1))
+    return [(np.flatnonzero(folds != at), np.flatnonzero(folds == at)) for at in range(count)]
