@@ -1,8 +1,15 @@
 """Heads: the classifiers and regressors that a comparison scores, and that a pipeline ends in."""
 
+from reprkit.discovery import hookimpl
 from reprkit.heads.calibration import Threshold
 from reprkit.heads.head import Final, Head, HeldOut
 from reprkit.heads.kinds import Classifier, MultiLabel, Regressor
 from reprkit.heads.models import Grid
+from reprkit.steps import Step
 
 __all__ = ["Classifier", "Final", "Grid", "Head", "HeldOut", "MultiLabel", "Regressor", "Threshold"]
+
+
+@hookimpl
+def reprkit_steps() -> dict[str, type[Step]]:
+    return {"classifier": Classifier, "multilabel": MultiLabel, "regressor": Regressor}
