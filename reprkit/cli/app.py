@@ -1,5 +1,6 @@
 """The application that the commands join."""
 
+from collections import Counter
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,15 +9,26 @@ import typer
 from typer.core import TyperGroup
 
 from reprkit.discovery import load_plugin
+from reprkit.errors import ReprkitError
 
 
 class _Commands(TyperGroup):
-    """Gives every command the `--plugin` option too, so that it may stand anywhere."""
+    """Gives every command the `--plugin` option too, and refuses an option that is repeated."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         for command in self.commands.values():
             command.params += [option for option in self.params if option.name == "plugin"]
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:  # Click would keep the last, without a word
+            lenient = command.context_class(command, resilient_parsing=True)
+            _, _, given = command.make_parser(lenient).parse_args(list(rest))
+            for option, count in Counter(given).items():
+                if count > 1 and not option.multiple:
+                    raise ReprkitError(f"{option.opts[0]} is given {count} times. Give it once.")
+        return name, command, rest
 
 
 app = typer.Typer(

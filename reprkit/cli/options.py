@@ -39,6 +39,8 @@ def open_pipeline(config: str | None, model: Path | None, no_check: bool = False
     """The model, or else the config, which is `tfidf` by default."""
     if config and model:
         raise ReprkitError("Give either --config or --model: a model holds its own config.")
+    if no_check and not model:
+        raise ReprkitError("--no-check is for a saved model. Give one with --model.")
     return load(model, check=not no_check) if model else Pipeline(config or "tfidf")
 
 
