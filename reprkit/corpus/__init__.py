@@ -2,6 +2,7 @@
 
 from reprkit.corpus.corpus import Collection, Corpus
 from reprkit.corpus.files import CorpusFile, Reader, Rows
+from reprkit.corpus.fitted import as_fitted, recorded
 from reprkit.corpus.formats import READERS
 from reprkit.corpus.stream import CorpusStream, open_corpus, read_corpus, sources_of
 from reprkit.corpus.tables import read_table
@@ -18,11 +19,13 @@ __all__ = [
     "Rows",
     "Target",
     "TargetType",
+    "as_fitted",
     "classes_of",
     "label_text",
     "open_corpus",
     "read_corpus",
     "read_table",
+    "recorded",
     "sources_of",
     "typed_labels",
 ]

@@ -41,6 +41,8 @@ class Columns:
     label_choices: list[str]
     """The columns that could be the label, if there are several and so none was taken."""
     notes: list[str]
+    from_paths: list[str]
+    """Those that the file's path gave, or its whole content."""
 
     def __getitem__(self, role: str) -> list[str]:
         return self.roles.get(role, [])
@@ -88,6 +90,8 @@ def choose_columns(file: CorpusFile, names: Sequence[str], head: Sequence[Row]) 
     if "text" not in file.options.columns and not _usual_texts(file, names):
         titles = [name for name in free() if fold(name) in TITLE_NAMES and file.options.titles]
         for title in titles if len(roles["text"]) == 1 else ():
+            if any(isinstance(row.get(title), list | dict) for row in head):
+                continue
             if _is_category(_filled(head, title)):
                 notes.append(
                     f"'{title}' holds codes or a few repeated values, so it is not read as text. "
@@ -97,14 +101,20 @@ def choose_columns(file: CorpusFile, names: Sequence[str], head: Sequence[Row]) 
                 roles["text"].insert(-1, title)
         if len(names) > 1 and not file.is_document:
             _check_texts(file, names, head, roles["text"], has_rival=bool(free()))
-    return Columns(roles, free(), choices, notes)
+    return Columns(roles, free(), choices, notes, [*file.cells, *["text"] * file.is_document])
 
 
 def _by_name(file: CorpusFile, names: Sequence[str]) -> dict[str, list[str]]:
     """The roles that the options and the columns' names decide."""
+    given = file.options.columns
+    known = {*map(fold, names), *map(str, range(1, len(names) + 1))}
+    if file.cells.get("split") in TEST_NAMES and known.isdisjoint(
+        map(fold, given.get("label", ()))
+    ):
+        given.pop("label", None)  # a test file may come without its answers
     roles = {
         role: list(dict.fromkeys(_given(file, names, role, name) for name in wanted))
-        for role, wanted in file.options.columns.items()
+        for role, wanted in given.items()
     }
     pair = [name for name in names if _PAIR.fullmatch(fold(name))]
     if texts := _usual_texts(file, names) or (are_pair(pair) and "text" not in names and pair):

@@ -20,7 +20,7 @@ ROW_SIZE = 8  # what a document counts for beside its text, so that empty ones f
 
 Block = list[tuple[int, Row]]
 
-_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+)""")
+_ITEM = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|(-?\d+(?:\.\d*)?|true|false|null)""")
 _LIST = re.compile(rf"\[\s*(?:(?>{_ITEM.pattern})[\s,]*+)*+\]")  # as JSON or Python writes it
 _MARKS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
@@ -44,12 +44,12 @@ def documents_of(
         choices[key] = choose_columns(file, list(names), sample)
     columns = choices[key]
     survey.label_is_guess = not file.options.label
-    marked = any(are_indicator_rows([row.get(name) for row in sample]) for name in columns["label"])
+    marked = any(_holds_marks(sample, name) for name in columns["label"])
     for block in _blocks(chain(head, rows), columns["text"], size):
         if new := {name: None for name in _names(block) if name not in names}:
             names |= new  # JSON rows need not all have the same keys
-            later = choose_columns(file, list(names), sample)
-            later.roles |= columns.roles
+            later = choose_columns(file, list(names), [*sample, *(row for _, row in block)])
+            later.roles |= {r: c for r, c in columns.roles.items() if not set(c) <= set(later[r])}
             columns = choices[frozenset(names)] = later
         yield _corpus(file, block, columns, start, marked)
         start = None if start is None else start + len(block)
@@ -101,19 +101,31 @@ def _corpus(
 
 def _label(cell: str, separator: str | None, marked: bool) -> str | frozenset[str] | None:
     """A class, or the classes of a list. Where lists are `marked`, they hold a 0 or 1 for each."""
-    names: Any
-    if _LIST.fullmatch(cell := cell.strip()):
-        try:
-            names = [cell_text(name) or "" for name in json.loads(cell)]
-        except ValueError:
-            names = map("".join, _ITEM.findall(cell))
+    if (names := _items(cell)) is not None:
         if marked:
-            names = [str(at) for at, mark in enumerate(names) if mark != "0"]
+            names = [str(at) for at, mark in enumerate(names) if _MARKS.get(mark, True)]
     elif separator:
         names = cell.split(separator)
     else:
         return category(cell)
     return frozenset(filter(None, map(category, names)))
+
+
+def _items(cell: str) -> list[str] | None:
+    """The items of a cell that spells a list."""
+    if not _LIST.fullmatch(cell.strip()):
+        return None
+    try:
+        return [cell_text(item) or "" for item in json.loads(cell)]
+    except ValueError:
+        return list(map("".join, _ITEM.findall(cell)))
+
+
+def _holds_marks(head: list[Row], column: str) -> bool:
+    """Whether a column holds the rows of an indicator matrix, such as [0, 1, 1]."""
+    cells = filter(None, {cell_text(row.get(column)) for row in head})
+    lists = [_items(cell) or [] for cell in cells]
+    return are_indicator_rows([[_MARKS.get(mark) for mark in row] for row in lists])
 
 
 def _marked_columns(

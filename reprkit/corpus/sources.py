@@ -117,7 +117,7 @@ def _stem(file: CorpusFile) -> str:
 
 def _is_data_set(files: list[CorpusFile]) -> bool:
     """Whether the files are those of a published data set: named for splits, or Arrow's."""
-    if all(file.suffix in (".arrow", ".parquet") for file in files):
+    if all(file.suffix in (".arrow", ".feather", ".parquet") for file in files):
         return True
     return all(file.suffix in readers() and split_in(_stem(file)) for file in files)
 

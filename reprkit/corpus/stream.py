@@ -1,6 +1,7 @@
 """A corpus that is read part by part, or all at once."""
 
 import copy
+import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -28,6 +29,8 @@ class CorpusStream:
     files: list[CorpusFile]
     is_share: bool = False  # of a larger corpus, so it may be empty, and cannot number its rows
     _: KW_ONLY
+    source: str = ""
+    """The folder or glob that the files were found by, if there was one."""
     collection: Collection | None = None
     """The queries and judgements that a BEIR folder has beside its documents."""
     has_splits: bool = True
@@ -43,7 +46,7 @@ class CorpusStream:
     @property
     def name(self) -> str:
         others = len(self.files) - 1
-        return self.files[0].name + (f" and {others} more" if others else "")
+        return self.source or self.files[0].name + (f" and {others} more" if others else "")
 
     @property
     def paths(self) -> list[Path]:
@@ -102,13 +105,13 @@ class CorpusStream:
         corpus.sources, corpus.collection = self.sources, self.collection
         if self.on_read:
             self.on_read(corpus.description, corpus.notes)
-        return corpus
+        return corpus if self.has_splits else corpus.without_splits()
 
     def parts(self, size: int) -> Iterator[Corpus]:
         """The documents in order, in parts of about `size` characters.
 
         No part can know the labels to come. So numbers stay as they are spelled, and of
-        classes that differ in letter case, the spelling that is met first names them all.
+        the spellings of a class, the commonest in the rows where it is first met is taken.
         """
         blocks: list[Corpus] = []
         held = 0
@@ -118,7 +121,7 @@ class CorpusStream:
             if labels is not None:
                 block.labels = labels = self.survey.spell_alike(labels)
             self.survey.count(len(block), labels, block.splits)
-            blocks.append(block)
+            blocks.append(block if self.has_splits else block.without_splits())
             held += sum(map(len, block.texts)) + ROW_SIZE * len(block)
             if held >= size:
                 yield Corpus.concat(blocks)
@@ -138,9 +141,15 @@ class CorpusStream:
             start = None if self.is_share else count
             for block in documents_of(file, read_rows(file), self.survey, size, start):
                 count += len(block)
-                yield block if self.has_splits else block.without_splits()
+                yield block
         if not count and not self.is_share:
             raise InputError(f"{self.name}: the corpus has no documents.")
+        if self.files[0].options.label_separator and not (
+            self.is_share or self.survey.columns("label")
+        ):
+            raise InputError(
+                f"{self.name}: --label-separator needs labels. Name them with --label."
+            )
 
     def _prepare(self) -> None:
         """Start the counts again. Tables that all lack labels take them from their names."""
@@ -163,12 +172,13 @@ class CorpusStream:
                 f"{self.name}: a cluster's workers read their own files, and cannot read a pipe. "
                 "Save it where they can all reach it."
             )
-        next(self.parts(1), None)  # so that every share goes by the choices that the start suggests
+        quiet = replace(self, on_read=None)
+        next(quiet.parts(1 << 20), None)  # so that every share reads as the start suggests
         self.survey.restart(self.name)
         files = [replace(file, path=file.path and file.path.absolute()) for file in self.files]
         count = min(most, len(files))
         bounds = [len(files) * number // count for number in range(count + 1)]
-        share = replace(self, is_share=count > 1, on_read=None)
+        share = replace(quiet, is_share=count > 1)
         return [
             replace(share, files=files[a:b], survey=copy.deepcopy(self.survey))
             for a, b in pairwise(bounds)
@@ -209,7 +219,8 @@ def open_corpus(
     columns = text, label, split, id, group
     options = ReadOptions(*columns, encoding, format, header, separator, sheet, label_separator)
     files, collection = find_files(source, options)
-    return CorpusStream(files, collection=collection)
+    several = isinstance(source, str | os.PathLike) and (collection or len(files) > 1)
+    return CorpusStream(files, source=str(source) if several else "", collection=collection)
 
 
 def read_corpus(source: Any, **options: Any) -> Corpus:

@@ -7,7 +7,15 @@ from itertools import chain
 from typing import Any
 
 from reprkit.corpus.columns import Columns
-from reprkit.corpus.targets import TargetType, as_type, classes_of, guess_type, respelled
+from reprkit.corpus.options import ROLES
+from reprkit.corpus.targets import (
+    TargetType,
+    as_type,
+    classes_of,
+    commonest_spellings,
+    guess_type,
+    respelled,
+)
 from reprkit.display import printable, shortened
 
 MOST_LABELS = 10_000  # distinct ones that a stream counts, so that its memory stays flat
@@ -34,13 +42,15 @@ class Survey:
         self.name, self.rows, self.labels, self.splits = name, 0, Counter(), Counter()
 
     def spell_alike(self, labels: list[Any]) -> list[Any]:
-        """The labels, with each class in the letter case in which it was first met."""
-        for label in dict.fromkeys(labels):
-            for name in sorted(classes_of(label)):
-                if len(self._classes) < MOST_LABELS:
-                    self._classes.setdefault(name.casefold(), name)
-                if (first := self._classes.get(name.casefold(), name)) != name:
-                    self.spellings[name] = first
+        """The labels, with each class in the letter case that was commonest where it was met."""
+        counts = Counter(labels)
+        commonest = commonest_spellings(counts)
+        for name in {name for label in counts for name in classes_of(label)}:
+            usual = commonest.get(name, name)
+            if len(self._classes) < MOST_LABELS:
+                self._classes.setdefault(name.casefold(), usual)
+            if (usual := self._classes.get(name.casefold(), usual)) != name:
+                self.spellings[name] = usual
         return respelled(labels, self.spellings) if self.spellings else labels
 
     def count(self, rows: int, labels: Sequence[Any] | None, splits: Sequence[Any] | None) -> None:
@@ -62,7 +72,16 @@ class Survey:
         return list(dict.fromkeys(name.strip() for name in chosen))
 
     def names(self, role: str) -> str:
-        return " + ".join(self.columns(role))
+        """The columns of a role, as the user is told them."""
+        placed = {name for columns in self.choices.values() for name in columns.from_paths}
+        origin = "whole files" if role == "text" else "from the paths"
+        return " + ".join(origin if name in placed else name for name in self.columns(role))
+
+    @property
+    def unused(self) -> list[str]:
+        used = set(chain.from_iterable(map(self.columns, ROLES)))
+        names = (name.strip() for columns in self.choices.values() for name in columns.unused)
+        return [name for name in dict.fromkeys(names) if name not in used]
 
     @property
     def label_choices(self) -> list[str]:
@@ -83,18 +102,15 @@ class Survey:
         return [note] if spellings else []
 
     def describe(self, target_type: TargetType | None = None) -> str:
-        """Such as `a.csv: 4 rows; text: title + body; label: topic, 2 classes (food, travel)`."""
+        """Such as `a.csv: 4 rows; text: title + body; label: topic (2 classes: food, travel)`."""
         splits = (f"{split or 'none'} {count:,}" for split, count in self.splits.most_common())
         shares = shortened(splits, len(self.splits), MOST_SHOWN, ", ")
         details = {"label": self._target(target_type), "split": shares and f"({shares})"}
         parts = [f"{self.rows:,} row{'s' * (self.rows != 1)}"]
-        used = set()
-        for role in ("text", "label", "split", "id", "group"):
-            used.update(self.columns(role))
+        for role in ROLES:
             if said := " ".join(filter(None, [self.names(role), details.get(role)])):
                 parts.append(f"{role}: {said}")
-        unused = dict.fromkeys(n.strip() for c in self.choices.values() for n in c.unused)
-        if left := [name for name in unused if name not in used]:
+        if left := self.unused:
             parts.append(f"not used: {shortened(left, len(left), MOST_SHOWN, ', ')}")
         return printable(f"{self.name}: {'; '.join(parts)}")
 

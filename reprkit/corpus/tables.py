@@ -6,7 +6,7 @@ from typing import Any
 
 from reprkit.corpus.cells import cell_text
 from reprkit.corpus.columns import fold
-from reprkit.corpus.files import CorpusFile, Reader, Row, Rows
+from reprkit.corpus.files import CorpusFile, Reader, Rows
 from reprkit.corpus.formats.plain import read_plain
 from reprkit.corpus.options import ReadOptions
 from reprkit.discovery import registry
@@ -33,14 +33,14 @@ def read_rows(file: CorpusFile) -> Rows:
     if file.is_document:
         return [(0, {"text": "".join(file.lines()), **file.cells})]
     rows = reader_for(file)(file)
-    return _with_cells(rows, file.cells) if file.cells else rows
+    return _with_cells(file, rows) if file.cells else rows
 
 
-def _with_cells(rows: Rows, cells: Row) -> Rows:
+def _with_cells(file: CorpusFile, rows: Rows) -> Rows:
     added = None
     for number, row in rows:
         if added is None:
-            added = {name: cell for name, cell in cells.items() if name not in map(fold, row)}
+            added = file.cells = {n: c for n, c in file.cells.items() if n not in map(fold, row)}
         yield number, {**row, **added}
 
 

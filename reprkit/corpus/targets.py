@@ -81,7 +81,8 @@ def _indicator_columns(labels: Any) -> list[Any]:
     """The names or numbers of an indicator matrix's columns, or none for any other labels."""
     if hasattr(labels, "tocsr"):
         return list(range(labels.shape[1]))
-    if len(shape := getattr(labels, "shape", ())) != 2:
+    shape: Any = getattr(labels, "shape", ())
+    if len(shape) != 2:
         return list(range(len(labels[0]))) if are_indicator_rows(labels) else []
     if shape[1] > 1 and np.isin(np.asarray(labels), (0, 1)).all():
         return list(getattr(labels, "column_names", getattr(labels, "columns", range(shape[1]))))
@@ -112,6 +113,11 @@ def label_text(label: Any) -> str | None:
     return None if label is None else category(repr(label)) if type(label) is float else str(label)
 
 
+def is_number(text: str) -> bool:
+    """Whether a label is spelled as a number. Such as 007 is a code."""
+    return bool(_NUMBER.fullmatch(text))
+
+
 def guess_type(counts: Mapping[Any, int]) -> TargetType | None:
     """The type that labels suggest, given how often each is found."""
     labels = [label for label in counts if label is not None]
@@ -120,7 +126,7 @@ def guess_type(counts: Mapping[Any, int]) -> TargetType | None:
     if any(isinstance(label, frozenset) for label in labels):
         return "classes"
     numerals = [label for label in labels if label.lower() not in NO_NUMBER]
-    if not numerals or not all(map(_NUMBER.fullmatch, numerals)):
+    if not numerals or not all(map(is_number, numerals)):
         return "class"
     numbers = set(map(float, numerals))
     if not all(number.is_integer() for number in numbers):

@@ -1,6 +1,5 @@
-"""Formats that hold one matrix: scipy's .npz, NumPy's .npy, Matrix Market and svmlight."""
+"""Formats that hold one matrix: scipy's .npz, NumPy's .npy and Matrix Market."""
 
-import re
 import zipfile
 from collections.abc import Iterator
 from typing import IO, Any, BinaryIO
@@ -8,20 +7,18 @@ from typing import IO, Any, BinaryIO
 import numpy as np
 
 from reprkit.batches import Matrix, Sequences
-from reprkit.corpus import label_text
 from reprkit.errors import ReprkitError
 from reprkit.outputs.spill import JsonList, Spill, write_json
 from reprkit.outputs.tables import as_numbers
-from reprkit.running import Shard, Spool
+from reprkit.running import Shard
 
 MOST_DENSE_ZEROS = 250_000_000
 _HEADER_SIZE = 128
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 def write_npz(shards: Iterator[Shard], file: BinaryIO) -> None:
     """What `scipy.sparse.save_npz` writes, with the names, ids and labels as JSON members."""
-    matrices, size = _Matrices(shards, file), 0
+    matrices, size = Matrices(shards, file), 0
     data, indices, indptr = Spill(file), Spill(file), Spill(file)
     indptr.write(np.int64(0).tobytes())
     for matrix, _ in matrices:
@@ -52,7 +49,7 @@ def write_npz(shards: Iterator[Shard], file: BinaryIO) -> None:
 
 
 def write_npy(shards: Iterator[Shard], file: BinaryIO) -> dict[str, Any]:
-    matrices, zeros = _Matrices(shards, file), 0
+    matrices, zeros = Matrices(shards, file), 0
     file.seek(_HEADER_SIZE)
     for matrix, _ in matrices:
         zeros += len(matrix) * matrix.width - len(matrix.data)
@@ -74,7 +71,7 @@ def write_matrix_market(shards: Iterator[Shard], file: BinaryIO) -> dict[str, An
     import pyarrow as pa
     from pyarrow import csv
 
-    matrices, size = _Matrices(shards, file), 0
+    matrices, size = Matrices(shards, file), 0
     file.seek(_HEADER_SIZE)
     for matrix, _ in matrices:
         rows = matrix.per_value(np.arange(matrices.rows - len(matrix), matrices.rows) + 1)
@@ -91,33 +88,7 @@ def write_matrix_market(shards: Iterator[Shard], file: BinaryIO) -> dict[str, An
     return matrices.about
 
 
-def write_svmlight(shards: Iterator[Shard], file: BinaryIO) -> dict[str, Any]:
-    """Columns count from 1. The targets never depend on the order of the documents.
-
-    If every label is a whole number, it is its own target. If not, a target is its label's index
-    in the sorted `classes`, or -1 for no label.
-    """
-    from scipy.sparse import csr_matrix
-    from sklearn.datasets import dump_svmlight_file
-
-    matrices, kept = _Matrices(shards, file), Spool()
-    seen: set[str | None] = set()
-    for matrix, given in matrices:
-        labels = list(map(label_text, given))
-        kept.append(Shard(matrix, labels))
-        seen.update(labels)
-    classes = sorted(label for label in seen if label is not None)
-    numbered = None not in seen and all(map(_WHOLE_NUMBER.fullmatch, classes))
-    targets = {label: int(label) if numbered else at for at, label in enumerate(classes)}
-    for shard in kept:
-        matrix, labels = shard.batch, shard.labels
-        if len(matrix):
-            rows = csr_matrix(matrix.values, dtype=np.float64).sorted_indices()
-            dump_svmlight_file(rows, [targets.get(y, -1) for y in labels], file, zero_based=False)
-    return matrices.about | ({} if numbered else {"classes": classes})
-
-
-class _Matrices:
+class Matrices:
     """Each shard's matrix and labels, noting what a matrix has no place for."""
 
     def __init__(self, shards: Iterator[Shard], file: BinaryIO) -> None:

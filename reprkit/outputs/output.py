@@ -1,8 +1,9 @@
 """Chooses a writer, and keeps the user's other files safe from it."""
 
 import contextlib
+import functools
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
@@ -16,6 +17,7 @@ from reprkit.files import atomic_write, expanded
 from reprkit.outputs.parts import check_folder, write_parts
 from reprkit.outputs.spill import write_json
 from reprkit.outputs.summary import Summary
+from reprkit.outputs.svmlight import write_svmlight
 from reprkit.running import ClusterShards, Shard, with_ids
 
 Writer: TypeAlias = Callable[[Iterator[Shard], BinaryIO], dict[str, Any] | None]
@@ -42,23 +44,31 @@ class Output:
         else:
             refuse_inputs([self.path, self.sidecar], inputs)
 
-    def write(self, shards: Iterable[Shard], summary: Summary | None = None) -> list[Path]:
-        """Returns the paths that it wrote. The shards go through `summary.count` on their way."""
+    def write(
+        self, shards: Iterable[Shard], summary: Summary | None = None, classes: Sequence[str] = ()
+    ) -> list[Path]:
+        """Returns the paths that it wrote. The shards go through `summary.count` on their way.
+
+        `classes` are the model's, for a format that numbers them.
+        """
         if self._in_parts and isinstance(shards, ClusterShards):
             write_parts(shards, self.path, summary)
             rest = None
         else:
-            rest = self._write_file(summary.count(shards) if summary else shards)
+            rest = self._write_file(summary.count(shards) if summary else shards, classes)
         if rest:
             return [self.path, self.sidecar]
         with contextlib.suppress(OSError):
             self.sidecar.unlink()  # it described the earlier output
         return [self.path]
 
-    def _write_file(self, shards: Iterable[Shard]) -> dict[str, Any] | None:
+    def _write_file(self, shards: Iterable[Shard], classes: Sequence[str]) -> dict[str, Any] | None:
         """Both files are whole and on disk before either takes its name."""
+        writer = self._writer
+        if writer is write_svmlight:
+            writer = functools.partial(write_svmlight, known=classes)
         with contextlib.ExitStack() as later, atomic_write(self.path) as file:
-            if rest := self._writer(_of_one_type(with_ids(shards)), file):
+            if rest := writer(_of_one_type(with_ids(shards)), file):
                 sidecar = later.enter_context(atomic_write(self.sidecar))
                 write_json(rest, sidecar)
                 sidecar.flush()

@@ -1,9 +1,11 @@
 import datetime
+from functools import partial
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import entropy
+from sklearn.feature_selection import chi2, f_classif, mutual_info_classif
 from sklearn.naive_bayes import MultinomialNB
 
 from reprkit import InputError, Pipeline
@@ -83,3 +85,49 @@ def test_any_hashable_labels_in_any_order(documents, step, tmp_path):
 def test_unusable_labels_are_explained(encode, step, labels, message):
     with pytest.raises(InputError, match=message):
         encode([["a"], ["b"]], step, labels=labels)
+
+
+def marks_and_sets(documents, count):
+    """Sets of none to all classes, after a run of single ones that fills whole shards."""
+    marks = np.random.default_rng(2).random((len(documents), count)) < 0.4
+    marks[:30] = np.eye(count, dtype=bool)[classes(documents, count)[:30]]
+    return marks, [set(np.flatnonzero(row).tolist()) for row in marks]
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_the_ratio_of_sets_of_classes(encode, documents, count):
+    (marks, sets), counts = marks_and_sets(documents, count), encode(documents)
+    expected = counts * np.max([log_ratio(counts > 0, column) for column in marks.T], axis=0)
+    for labels in (marks, sets):
+        assert_allclose(encode(documents, "nb_ratio", labels=labels), expected)
+
+
+@pytest.mark.parametrize("score", ["chi2", "anova", "mutual_information"])
+def test_selecting_by_sets_of_classes(documents, score):
+    marks, sets = marks_and_sets(documents, 3)
+    counts = Pipeline({"steps": ["count"]}).fit_transform(documents).toarray()
+    presence = partial(mutual_info_classif, counts > 0, discrete_features=True)
+    expected = {
+        "chi2": lambda: chi2(counts, marks)[0],
+        "anova": lambda: np.max([f_classif(counts, column)[0] for column in marks.T], axis=0),
+        "mutual_information": lambda: np.max(list(map(presence, marks.T)), axis=0),
+    }
+    pipeline = Pipeline({"steps": ["count", {"select": {"score": score}}]}, shard_size=50)
+    scores = pipeline.fit(documents, sets).named_steps["select"].scores_
+    assert_allclose(scores, expected[score](), atol=1e-9)
+
+
+@pytest.mark.parametrize("step", ["class_entropy", "tw_icw_lw"])
+def test_sets_of_one_class_are_those_classes(documents, step):
+    labels = classes(documents, 3).tolist()
+    pipeline = Pipeline({"steps": [step] if step == "tw_icw_lw" else ["count", step]})
+    plain = pipeline.fit_transform(documents, labels).toarray()
+    assert_allclose(pipeline.fit_transform(documents, [[y] for y in labels]).toarray(), plain)
+    assert not np.allclose(
+        pipeline.fit_transform(documents, [[y, 7] for y in labels]).toarray(), plain
+    )
+
+
+def test_ratings_are_not_taken_for_classes(encode):
+    with pytest.raises(InputError, match="numbers with fractions"):
+        encode([["a"]] * 30, "nb_ratio", labels=np.linspace(1, 5, 30))
