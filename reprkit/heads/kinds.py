@@ -41,7 +41,8 @@ class Classifier(Head):
         self.calibration_ = tuple(Softmax.fit(held_out.decisions, held_out.targets))
 
     def predictions(self, decisions: Array) -> Array:
-        return self.class_array.take(decisions.argmax(axis=1))
+        best: Array = self.class_array[decisions.argmax(axis=1)]
+        return best
 
     def probabilities(self, decisions: Array) -> Array:
         """The probability of each class."""

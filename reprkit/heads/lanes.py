@@ -1,6 +1,6 @@
 """A few floats that a kernel keeps in vector registers. numba has no such type of its own.
 
-They add, subtract, multiply and divide lane by lane, and a number on the right stands for itself
+They add, subtract and multiply lane by lane, and a number on the right stands for itself
 in every lane. Their count is the length of a tuple, so a kernel is compiled once for each count.
 """
 
@@ -9,33 +9,35 @@ import operator
 from typing import Any
 
 from reprkit.compiled import intrinsic
+from reprkit.compiled.emitting import Call
 
-_ARITHMETIC = {
-    operator.add: "fadd",
-    operator.sub: "fsub",
-    operator.mul: "fmul",
-    operator.truediv: "fdiv",
-}
+_REGISTER = 8  # floats. LLVM would split a single vector of 24 into 24 numbers.
+_ARITHMETIC = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul"}
 
 
 @functools.cache
 def _lanes(count: int) -> Any:
+    """The type: an array of vectors."""
     from llvmlite import ir
     from numba import types
     from numba.extending import lower_builtin, models, register_model, type_callable
 
     kind = type(f"Lanes{count}", (types.Type,), {})
-    lanes, layout = kind(f"lanes{count}"), ir.VectorType(ir.FloatType(), count)
+    lanes, vector = kind(f"lanes{count}"), ir.VectorType(ir.FloatType(), min(count, _REGISTER))
+    layout = ir.ArrayType(vector, count // vector.count)
     register_model(kind)(lambda manager, own: models.PrimitiveModel(manager, own, layout))
 
     def generate(name: str, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         left, right = arguments
-        if signature.args[1] != lanes:
-            number = context.cast(builder, right, signature.args[1], types.float32)
-            right = layout(None)
-            for lane in range(count):
-                right = builder.insert_element(right, number, ir.IntType(32)(lane))
-        return getattr(builder, name)(left, right)
+        if signature.args[1] == lanes:
+            return _each(builder, getattr(builder, name), left, right)
+        number, spread = (
+            context.cast(builder, right, signature.args[1], types.float32),
+            vector(None),
+        )
+        for lane in range(vector.count):
+            spread = builder.insert_element(spread, number, ir.IntType(32)(lane))
+        return _each(builder, lambda part: getattr(builder, name)(part, spread), left)
 
     for function, name in _ARITHMETIC.items():
         type_callable(function)(lambda _: lambda left, right: lanes if left == lanes else None)
@@ -43,11 +45,18 @@ def _lanes(count: int) -> Any:
     return lanes
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: Any) -> Any:
-    layout = context.get_value_type(lanes)
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    first = builder.gep(array.data, [builder.mul(arguments[1], arguments[1].type(layout.count))])
-    return builder.bitcast(first, layout.as_pointer())
+def _each(builder: Any, operation: Any, *operands: Any) -> Any:
+    """Apply an operation vector by vector."""
+    from numba.core.cgutils import pack_array, unpack_tuple
+
+    vectors = [unpack_tuple(builder, lanes) for lanes in operands]
+    return pack_array(builder, list(map(operation, *vectors)))
+
+
+def _address(call: Call, lanes: Any) -> Any:
+    layout = call.context.get_value_type(lanes)
+    rows = call.builder.bitcast(call.array(0).data, layout.as_pointer())
+    return call.builder.gep(rows, [call.arguments[1]])
 
 
 @intrinsic
@@ -58,7 +67,7 @@ def load(_: Any, array: Any, row: Any, shape: Any) -> Any:
     lanes = _lanes(len(shape))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, lanes), align=4)
+        return builder.load(_address(Call(context, builder, signature, arguments), lanes), align=4)
 
     return lanes(array, types.int64, shape), generate
 
@@ -69,7 +78,7 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     from numba import types
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, lanes)
+        address = _address(Call(context, builder, signature, arguments), lanes)
         builder.store(arguments[2], address, align=4)
         return context.get_dummy_value()
 
@@ -81,8 +90,12 @@ def positive_part(_: Any, lanes: Any) -> Any:
     """`np.maximum(lanes, 0)`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        zeros = arguments[0].type(None)
-        return builder.select(builder.fcmp_ordered(">", arguments[0], zeros), arguments[0], zeros)
+        zeros = arguments[0].type.element(None)
+
+        def clip(vector: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", vector, zeros), vector, zeros)
+
+        return _each(builder, clip, arguments[0])
 
     return lanes(lanes), generate
 
@@ -92,10 +105,13 @@ def any_positive(_: Any, lanes: Any) -> Any:
     """`(lanes > 0).any()`."""
     from llvmlite import ir
     from numba import types
+    from numba.core.cgutils import unpack_tuple
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flags = builder.fcmp_ordered(">", arguments[0], arguments[0].type(None))
-        bits = builder.bitcast(flags, ir.IntType(arguments[0].type.count))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        vectors = unpack_tuple(builder, arguments[0])
+        flags = [builder.fcmp_ordered(">", vector, vector.type(None)) for vector in vectors]
+        word = ir.IntType(vectors[0].type.count)
+        bits = builder.bitcast(functools.reduce(builder.or_, flags), word)
+        return builder.icmp_unsigned("!=", bits, word(0))
 
     return types.boolean(lanes), generate

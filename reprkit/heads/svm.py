@@ -53,7 +53,7 @@ def solve(
         block = _Block(merged.rows, norms, targets[:, part], width, hinge, seed)
         for at in np.argsort(costs):
             block.solve(costs[at], tolerance)
-            weights[:, at, part] = block.weights[:, : len(part)]
+            _copy_columns(block.weights, weights, at, part)
             bias[at, part] = block.totals[_BIAS, : len(part)]
     return merged.linear(weights, bias)
 
@@ -102,6 +102,13 @@ class _Block:
                 return
             if close or visits > last_full + 4 * size:
                 active[:] = True
+
+
+@kernel
+def _copy_columns(source: Array, weights: Array, at: int, part: Ints) -> None:
+    for row in range(len(source)):
+        for lane in range(len(part)):
+            weights[row, at, np.uint64(part[lane])] = source[row, lane]
 
 
 @kernel
