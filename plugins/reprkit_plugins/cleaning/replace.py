@@ -7,7 +7,8 @@ from reprkit import ConfigError, Step, Strings, Tokens, Words, hookimpl, kernel
 from reprkit.arrays import Bytes, Ints
 from reprkit.compiled import bytes_with, lowest_bit
 from reprkit.strings import CharacterTable, rewrite
-from reprkit_plugins.tokenizing.pattern import clue_test, compile_pattern, piece_test
+from reprkit.strings.patterns import clue_test, piece_test
+from reprkit_plugins.tokenizing.pattern import compile_pattern
 from reprkit_plugins.tokenizing.scanner import INSIDE, KNOWN, kinds_of, room_for
 
 _CLUE = 2  # the one flag of these tables besides INSIDE
@@ -53,7 +54,9 @@ def _rule(pattern: str) -> CharacterTable | None:
     inside, is_clue = piece_test(pattern), clue_test(pattern)
     if inside is None or is_clue is None:
         return None
-    return CharacterTable(lambda one: inside(one) | _CLUE * bool(is_clue(one)) | KNOWN, np.uint32)
+    return CharacterTable(
+        lambda one: INSIDE * bool(inside(one)) | _CLUE * bool(is_clue(one)) | KNOWN, np.uint32
+    )
 
 
 @kernel

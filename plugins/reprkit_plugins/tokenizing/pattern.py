@@ -6,27 +6,23 @@ text. If there may be none, such as with `^`, a piece is a whole document.
 
 import functools
 import re
-import string
-from collections.abc import Callable, Iterator
-from itertools import chain, islice, repeat
-from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
-from typing import Any
+from itertools import chain, repeat
 
 import numpy as np
 
 from reprkit import ConfigError, Strings, StringTable
 from reprkit.arrays import Ints, lengths_of, take_runs
 from reprkit.strings import CharacterTable
+from reprkit.strings.patterns import piece_test
 from reprkit_plugins.tokenizing.scanner import INSIDE, Spans, new_rule
-
-_parse = functools.lru_cache(1)(_parser.parse)
-_WORD = _parse(r"\w")[0]
-_ATOMS = "LITERAL", "NOT_LITERAL", "IN", "ANY"
-_REPEATS = "MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT"
-_USUAL = string.ascii_lowercase + "etaoinshr" * 2 + "     ,.01"  # about as often as in prose
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
+    if "\b" in pattern:
+        raise ConfigError(
+            r'pattern holds a backspace, which is what "\b" means in double quotes. For a word '
+            r"boundary write '\b' in YAML, or r'\b' in Python. For a backspace write '\x08'."
+        )
     try:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
@@ -38,26 +34,8 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 @functools.lru_cache(16)
 def rule_for(pattern: str) -> CharacterTable:
     """The scanner's rule for the pattern's pieces."""
-    return new_rule(piece_test(pattern) or (lambda _: INSIDE))
-
-
-def piece_test(pattern: str) -> Callable[[str], int] | None:
-    """Gives `INSIDE` for a character of the pattern's pieces. None if they are whole documents."""
-    tree = _parse(pattern)
-    atoms = list(_atoms(tree))
-    if None in atoms:
-        return None
-    test = _test(tree, atoms)
-    return lambda character: INSIDE * bool(test(character))
-
-
-def clue_test(pattern: str) -> Callable[[str], Any] | None:
-    """Tests for a rare kind of character that every match holds. None if a match may be empty."""
-    tree = _parse(pattern)
-    if not tree.getwidth()[0]:
-        return None
-    tests = [_test(tree, [atom]) for atom in islice(_needed_atoms(tree), 20)]
-    return min(tests, key=lambda test: sum(map(bool, map(test, _USUAL))), default=bool)
+    inside = piece_test(pattern) or bool
+    return new_rule(lambda character: INSIDE * bool(inside(character)))
 
 
 def matches_in(pieces: Spans, texts: Strings, pattern: str) -> Spans:
@@ -72,42 +50,6 @@ def matches_in(pieces: Spans, texts: Strings, pattern: str) -> Spans:
     places, bounds = take_runs(np.searchsorted(starts, distinct.offsets), ids)
     shifts = np.repeat(pieces.starts - distinct.offsets.take(ids), lengths_of(bounds))
     return Spans(starts.take(places) + shifts, ends.take(places) + shifts, bounds[pieces.offsets])
-
-
-def _test(tree: Any, atoms: list[Any]) -> Callable[[str], Any]:
-    """Whether any of the atoms matches a character, under the pattern's flags."""
-    distinct = {repr(atom): atom for atom in atoms}.values() or [_WORD]  # a choice needs one
-    choice = _constants.BRANCH, (None, [_parser.SubPattern(tree.state, [a]) for a in distinct])
-    test: Callable[[str], Any] = _compiler.compile(_parser.SubPattern(tree.state, [choice])).match
-    return test
-
-
-def _atoms(tree: Any) -> Iterator[Any]:
-    """The parts of a parsed pattern that read a character. None for one that may read any."""
-    for kind, content in tree:
-        match str(kind):
-            case name if name in _ATOMS:
-                yield kind, content
-            case name if name in (*_REPEATS, "ASSERT", "ASSERT_NOT"):
-                yield from _atoms(content[-1])
-            case "SUBPATTERN" if not any(content[1:3]):  # a group that sets no flags
-                yield from _atoms(content[-1])
-            case "BRANCH":
-                yield from chain.from_iterable(map(_atoms, content[-1]))
-            case "AT" if content is _constants.AT_BOUNDARY:
-                yield _WORD
-            case _:
-                yield None
-
-
-def _needed_atoms(tree: Any) -> Iterator[Any]:
-    """Some of the parts that take a character in every match."""
-    for kind, content in tree:
-        name = str(kind)
-        if name in _ATOMS:
-            yield kind, content
-        elif (name in _REPEATS and content[0]) or (name == "SUBPATTERN" and not any(content[1:3])):
-            yield from _needed_atoms(content[-1])
 
 
 def _matches(texts: Strings, pattern: re.Pattern[str]) -> tuple[Ints, Ints]:
