@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from reprkit import Step, Tokens, hookimpl, import_extra
 from reprkit.languages import CODES, language_name
@@ -10,8 +10,10 @@ _CODES = CODES | {"norwegian": "nb", "bosnian": "hbs", "croatian": "hbs", "serbi
 class Lemmatize(Step):
     """Replace each word by its dictionary form, with simplemma (the `lemmatize` extra)."""
 
+    libraries: ClassVar[tuple[str, ...]] = ("simplemma",)
+
     language: str = "english"
-    """An English name or an ISO code."""
+    """An English name or an ISO code. If it is not given, the chain's language comes first."""
 
     def check(self) -> None:
         self._code()

@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 import Stemmer
 
 from reprkit import Step, Strings, Tokens, hookimpl
@@ -7,8 +9,11 @@ from reprkit.languages import language_name
 class Stem(Step):
     """Cut each word to its stem, with Snowball. The stemmers expect lowercase words."""
 
+    libraries: ClassVar[tuple[str, ...]] = ("PyStemmer",)
+
     language: str = "english"
-    """An English name or an ISO code, or `porter` for Porter's original stemmer."""
+    """An English name or an ISO code, or `porter` for Porter's original stemmer. If it is not
+    given, the chain's language comes first."""
 
     def check(self) -> None:
         language_name(self.language, Stemmer.algorithms())
