@@ -31,14 +31,7 @@ class HeldOut(NamedTuple):
     """The truth in the same shape, from `Head.targets`."""
 
 
-class Final(Step):
-    """A step that can only stand last, and that `Pipeline.transform` stops before."""
-
-    def transform(self, matrix: Matrix) -> Matrix:
-        return matrix
-
-
-class Head(Final):
+class Head(Step):
     """The last step of a pipeline that predicts. It scales the matrix, and fits a model on it."""
 
     models: ClassVar[Mapping[str, Model]]
@@ -158,6 +151,9 @@ class Head(Final):
         """The fitted head's margins or predictions, by row and output."""
         decisions: Array = self._predictor.decide(self._scaling.apply(matrix))[0]
         return decisions
+
+    def transform(self, matrix: Matrix) -> Matrix:
+        return Matrix.of(self.decide(matrix), map(str, self.classes_), matrix.lengths)
 
     @cached_property
     def class_array(self) -> Array:

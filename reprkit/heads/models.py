@@ -13,6 +13,8 @@ from reprkit.heads.neighbors import Neighbors
 from reprkit.heads.scaling import Rows
 from reprkit.heads.svm import solve
 
+RARITY_LIFT = 0.06  # anything from 0.04 to 0.1 raised cross-validated micro-F1 on three corpora
+
 
 class Grid(NamedTuple):
     """The values of a model's tuned setting, from the smoothest model to the most flexible."""
@@ -45,15 +47,22 @@ class Model(NamedTuple):
     predictor: type[Any]
 
 
-def _svm_each(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linear:
-    return solve(rows, targets * np.int8(2) - np.int8(1), costs, seed)
-
-
 def _svm(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linear:
     if targets.shape[1] != 2:
-        return _svm_each(rows, targets, costs, seed)
-    groups, weights, bias = _svm_each(rows, targets[:, 1:], costs, seed)
+        return solve(rows, _signs(targets), costs, seed)
+    groups, weights, bias = solve(rows, _signs(targets[:, 1:]), costs, seed)
     return Linear(groups, np.concatenate([-weights, weights], -1), np.hstack([-bias, bias]))
+
+
+def _svm_each(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linear:
+    """A rare label's margins come out too low for a threshold that all share, so they are lifted."""
+    model = solve(rows, _signs(targets), costs, seed)
+    model.bias[:] -= RARITY_LIFT * np.log(targets.mean(axis=0))
+    return model
+
+
+def _signs(targets: Flags) -> Array:
+    return np.where(targets, np.int8(1), np.int8(-1))
 
 
 def _ridge(rows: Rows, targets: Array, alphas: Sequence[float], seed: int) -> Linear:

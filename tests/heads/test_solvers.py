@@ -10,6 +10,7 @@ from sklearn.svm import LinearSVC
 from reprkit import Matrix
 from reprkit.heads import Classifier, MultiLabel, Regressor
 from reprkit.heads.linear import Merged
+from reprkit.heads.models import RARITY_LIFT
 from reprkit.heads.scaling import Scaling
 from reprkit.heads.svm import TOLERANCE, solve
 
@@ -72,6 +73,7 @@ def test_each_of_many_labels_is_a_problem_of_its_own(name, peer):
     labels = [frozenset(np.flatnonzero(row)) for row in flags]
     (ours,) = MultiLabel(model=name).decisions(matrix(X), labels, matrix(X), [1])
     theirs = np.transpose([peer().fit(X, own).decision_function(X) for own in flags.T])
+    theirs -= RARITY_LIFT * np.log(flags.mean(axis=0)) * (name == "svm")
     assert distance(ours, theirs) < 0.05
 
 
