@@ -55,7 +55,7 @@ def _svm(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linea
 
 
 def _svm_each(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linear:
-    """A rare label's margins come out too low for a threshold that all share, so they are lifted."""
+    """A rare label's margins are too low for a threshold that all share, so they are lifted."""
     model = solve(rows, _signs(targets), costs, seed)
     model.bias[:] -= RARITY_LIFT * np.log(targets.mean(axis=0))
     return model
