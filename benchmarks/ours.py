@@ -27,7 +27,7 @@ class Chain(Call):
 
     def encode(self, sample):
         pipeline = self.pipeline(sample)
-        labels = sample.labels if pipeline.steps[-1].needs_labels else None
+        labels = sample.labels if pipeline.graph.needs_labels else None
         return pipeline.fit_transform(sample.texts, labels)
 
 

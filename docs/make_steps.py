@@ -25,9 +25,9 @@ def family(step):
 
 def section(name, step, described):
     """A step's text. Parameters that an earlier step has word for word are only named."""
-    flow = ", ".join(f"{a.__name__} → {b.__name__}" for a, b in step.signature().items())
+    flow = ", ".join(f"{a.__name__} → {b.__name__}" for a, b in signature_of(step).items())
     rows, repeated = [], {}
-    for key, parameter in step.schema().items():
+    for key, parameter in parameters_of(step).items():
         default = json.dumps(parameter.write(parameter.default), default=str).strip('"')
         default = "required" if parameter.required else f"`{default or chr(34) * 2}`"
         row = f"| `{key}` | {default} | {parameter.help} Takes {parameter.kind}. |"

@@ -11,8 +11,8 @@ import numpy as np
 
 from reprkit import models
 from reprkit.arrays import Array
-from reprkit.batches import Texts
-from reprkit.config import ConfigSource, read_chains
+from reprkit.batches import Batch
+from reprkit.config import ConfigSource, read_graphs
 from reprkit.corpus import sources_of
 from reprkit.discovery.local import files_with_measures, load_plugin
 from reprkit.display import html_table
@@ -25,21 +25,26 @@ from reprkit.running import (
     Watcher,
     add_piece,
     cut,
-    fit_chain,
+    fit_graph,
     has_tallies,
     relearn,
     shards_for,
 )
 from reprkit.scikit_learn import Estimator
-from reprkit.steps import Step, Union, apply_chain, paths_in, walk
+from reprkit.steps import Node, StepGraph, paths_in
 
 
 class Pipeline(Estimator):
     """Turns documents into numbers, as a config says.
 
-    `config` is a bundled name, a YAML path, or the same content as a dict. `threads` defaults to
-    $REPRKIT_THREADS or else every core, and `shard_size`, in characters, to what suits the corpus.
-    Neither changes a result, nor does the `client` of a Dask cluster that some methods take.
+    Args:
+        config: A bundled name, a YAML path, or the same content as a dict.
+        threads: By default $REPRKIT_THREADS, or else one for each core.
+        shard_size: The characters that a thread takes at a time. By default, what suits the corpus.
+
+    Methods take `documents` as a list, column or iterator of texts or of lists of tokens, or from
+    `read_corpus` or `open_corpus`. `labels`, or `y`, has one entry for each. `client` is a Dask
+    client to run on. Threads, shards and clusters never change a result.
     """
 
     _unfitted = ""  # why the pieces so far are not enough
@@ -52,7 +57,7 @@ class Pipeline(Estimator):
         shard_size: int | None = None,
     ) -> None:
         self.config, self.threads, self.shard_size = config, threads, shard_size
-        (self.name, self.steps), *others = read_chains(config).items()
+        (self.name, self.graph), *others = read_graphs(config).items()
         if others:
             raise ConfigError(
                 f"This config is a sweep of {len(others) + 1} combinations, and a pipeline is one. "
@@ -69,14 +74,13 @@ class Pipeline(Estimator):
         self, documents: Any, labels: Any = None, *, y: Any = None, client: Any = None
     ) -> Self:
         """Learn from one more piece, with the result of one `fit` on all the pieces so far."""
-        learns = any(step.learns for step in walk(self.steps))
-        if self._fitted and learns and not has_tallies(self.steps):
+        if self._fitted and self.graph.learns and not has_tallies(self.graph):
             raise ReprkitError(
                 "This pipeline was fitted with fit, which keeps no tallies for partial_fit to add "
                 "to. Start a new pipeline, and give it every piece through partial_fit."
             )
         shards = shards_for(
-            self.steps,
+            self.graph,
             documents,
             _either(labels, y),
             fit=True,
@@ -84,11 +88,11 @@ class Pipeline(Estimator):
             threads=self.threads,
             client=client,
         )
-        steps = add_piece(self.steps, shards)
+        graph = add_piece(self.graph, shards)
         try:
-            self.steps, self._fitted = relearn(steps), True
+            self.graph, self._fitted = relearn(graph), True
         except InputError as error:  # such as a vocabulary that is still empty
-            self.steps, self._fitted, self._unfitted = steps, False, str(error)
+            self.graph, self._fitted, self._unfitted = graph, False, str(error)
         return self
 
     def transform(self, documents: Any, *, client: Any = None) -> Any:
@@ -131,9 +135,9 @@ class Pipeline(Estimator):
         client: Any = None,
     ) -> Shards:
         """Fit if asked to, and return the shards, which are encoded when they are read, once."""
-        steps = self.steps if fit else self._ready()
+        graph = self.graph if fit else self._ready()
         shards = shards_for(
-            steps,
+            graph,
             documents,
             labels,
             fit=fit,
@@ -143,30 +147,30 @@ class Pipeline(Estimator):
             watch=watch,
         )
         if not fit:
-            return shards.map(lambda batch: apply_chain(steps, batch).finished())
-        fitted, output = fit_chain(steps, shards)
-        self.steps, self._fitted = fitted, True
-        return output.map(lambda batch: batch.finished())
+            return shards.map(lambda shard: _finished(shard, graph.apply(shard.batch)))
+        self.graph, output = fit_graph(graph, shards)
+        self._fitted = True
+        return output.map(lambda shard: _finished(shard, shard.batch))
 
     def inputs(self, documents: Any) -> list[Any]:
         """The files that encoding these documents reads, which no output may replace."""
-        return [*sources_of(documents), *paths_in([step.parameters for step in walk(self.steps)])]
+        return [*sources_of(documents), *paths_in([node.parameters for node in self.graph])]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """What each column, or each id, stands for."""
-        nothing = apply_chain(self._ready(), Texts([""]))
+        nothing = self._ready().encode([""])
         if nothing.names is None:
             raise ReprkitError(f"This pipeline gives {type(nothing).__name__}, not features.")
         return np.array(nothing.names.tolist(), object)
 
     def inverse_transform(self, encoded: Any) -> Any:
         """The words behind encoded documents, if the last step can tell them."""
-        last = self._ready()[-1]
-        if not hasattr(last, "decode"):
+        last = self._ready()[self.graph.end]
+        if not hasattr(last.step, "decode"):
             raise ReprkitError(
                 f"The output of step '{last.name}' cannot be turned back into words."
             )
-        return last.decode(encoded)
+        return last.step.decode(encoded)
 
     def explain(self, text: str | list[str]) -> Explanation:
         """One document after each step, with the words dropped and how each weight came about."""
@@ -176,7 +180,7 @@ class Pipeline(Estimator):
 
     def resolved_config(self, defaults: bool = True) -> dict[str, Any]:
         """The config with its implied steps and, unless told otherwise, every default."""
-        return {"steps": [step.to_config(defaults) for step in self.steps]}
+        return {"steps": self.graph.config(defaults)}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted pipeline to one file, which `reprkit.load` opens."""
@@ -192,10 +196,7 @@ class Pipeline(Estimator):
         vars(self).update(state)
 
     def _repr_html_(self) -> str:
-        rows = [
-            (address, _parameters(step), inspect.cleandoc(step.__doc__ or "").partition("\n")[0])
-            for address, step in self.named_steps.items()
-        ]
+        rows = list(map(_table_row, self.graph))
         state = "ready" if self.__sklearn_is_fitted__() else "not fitted"
         caption = f"Pipeline {self.name}, {state}"
         return html_table(caption, ["step", "parameters", "what it does"], rows)
@@ -205,48 +206,57 @@ class Pipeline(Estimator):
 
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
-        before = self.steps, self._fitted
+        before = self.graph, self._fitted
         try:
             yield
         except BaseException:
-            self.steps, self._fitted = before
+            self.graph, self._fitted = before
             raise
 
-    def _ready(self) -> list[Step]:
+    def _ready(self) -> StepGraph:
         """The fitted steps. Those that learn nothing need no corpus."""
         if not self._fitted:
-            if has_tallies(self.steps):
+            if has_tallies(self.graph):
                 raise NotFittedError(f"The pieces so far are not enough. {self._unfitted}")
-            for step in walk(self.steps):
-                if step.learns:
+            for node in self.graph:
+                if node.step.learns:
                     raise NotFittedError(
-                        f"This pipeline is not fitted, and '{step.name}' has to learn. "
+                        f"This pipeline is not fitted, and '{node.name}' has to learn. "
                         "Call fit or fit_transform first."
                     )
-            self.steps, self._fitted = fit_chain(self.steps, Shards([]))[0], True
-        return self.steps
+            self.graph, self._fitted = fit_graph(self.graph, Shards([]))[0], True
+        return self.graph
 
 
 def load(path: str | os.PathLike[str], *, check: bool = True) -> Pipeline:
-    """Open a saved pipeline. With `check`, make sure that its steps still behave as they did."""
-    name, steps = models.load(path, check)
-    pipeline = _configured_like(name, steps)
-    pipeline.steps, pipeline._fitted = steps, True
+    """Open a saved pipeline.
+
+    Args:
+        path: A file from `Pipeline.save` or `reprkit fit`.
+        check: Whether to refuse it if its steps no longer behave as they did.
+    """
+    name, graph = models.load(path, check)
+    pipeline = _configured_like(name, graph)
+    pipeline.graph, pipeline._fitted = graph, True
     return pipeline
 
 
 def sweep(config: ConfigSource) -> dict[str, Pipeline]:
     """A pipeline for each combination of a config's `matrix`, by name."""
-    return {name: _configured_like(name, steps) for name, steps in read_chains(config).items()}
+    return {name: _configured_like(name, graph) for name, graph in read_graphs(config).items()}
 
 
-def _configured_like(name: str, steps: list[Step]) -> Pipeline:
-    return Pipeline({"name": name, "steps": [step.to_config() for step in steps]})
+def _configured_like(name: str, graph: StepGraph) -> Pipeline:
+    return Pipeline({"name": name, "steps": graph.config()})
 
 
-def _parameters(step: Step) -> str:
-    """Those that are not at their default, as in `min_df=2`."""
-    return "" if isinstance(step, Union) else repr(step)[len(step.name) + 1 : -1][:200]
+def _table_row(node: Node) -> tuple[str, str, str]:
+    purpose = inspect.cleandoc(node.step.__doc__ or "").partition("\n")[0]
+    return node.key, repr(node)[len(node.name) + 1 : -1][:200], purpose
+
+
+def _finished(shard: Shard, batch: Batch[Any]) -> Shard:
+    return shard._replace(batch=batch.finished(), outputs={})
 
 
 def _either(labels: Any, y: Any) -> Any:

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from reprkit.batches import Batch, Texts
-from reprkit.config import build_chain
+from reprkit.config import build_graph
 from reprkit.errors import ConfigError, PluginError
-from reprkit.models.state import pack, unpack, unsaveable
-from reprkit.running import Shard, Shards, fit_chain
-from reprkit.steps import Step, apply_chain
+from reprkit.models.state import pack, unpack
+from reprkit.running import Shard, Shards, fit_graph
+from reprkit.running.fitting import fit_node
+from reprkit.steps import SOURCE, Node, StepGraph, signature_of
+from reprkit.steps.parameters import written_parameters
 from reprkit.strings import Strings
 
 __all__ = ["ConformanceError", "check_step"]
@@ -44,31 +46,36 @@ def check_step(
 ) -> None:
     """Raise a `ConformanceError` that names the first rule that a step breaks.
 
-    `step` is a class, an instance, or a config's entry. `before` lists the steps that lead up to
-    it, if the default ones will not do. `texts` and `labels` replace the built-in corpus.
+    Args:
+        step: A class, an instance, or a config's entry.
+        before: The steps that lead up to it, if the default ones will not do.
+        texts: A corpus in place of the built-in one.
+        labels: One for each of the texts.
     """
     step = step() if isinstance(step, type) else step
-    built = build_chain([*before, step])
-    feeds = [built[:-1]]
+    graph = build_graph([*before, step])
+    node = graph[graph.end]
+    feeds = [graph.until(node.before)]
     if not before:  # a step may take several batch types
-        for kind in list(built[-1].signature())[1:]:
+        for taken in list(signature_of(type(node.step)))[1:]:
             with contextlib.suppress(ConfigError):
-                feeds.append(build_chain([], goal=kind))
+                feeds.append(build_graph([], goal=taken))
     chance = random.Random(0)
     if texts is None:
         texts = [" ".join(chance.choices(_SENTENCES, k=row % 5)) for row in range(1, 31)]
     if labels is None:
         labels = ["abc"[row % 3] for row in range(len(texts))]
     for feed in feeds:
-        _Trial(built[-1], feed, list(texts), list(labels)).run()
+        _Trial(node, feed, list(texts), list(labels)).run()
 
 
 class _Trial:
     """One step, behind the fitted steps that feed it."""
 
-    def __init__(self, step: Step, feed: list[Step], texts: list[str], labels: list[Any]) -> None:
-        self.step, self.texts, self.labels = step.named(step.name, trusted=False), texts, labels
-        self.feed = fit_chain(feed, Shards([Shard(Texts(texts), labels)]))[0]
+    def __init__(self, node: Node, feed: StepGraph, texts: list[str], labels: list[Any]) -> None:
+        self.node = dataclasses.replace(node, trusted=False, before=SOURCE)
+        self.texts, self.labels = texts, labels
+        self.feed = fit_graph(feed, Shards([Shard(Texts(texts), labels)]))[0]
 
     def run(self) -> None:
         texts = self.texts
@@ -105,31 +112,29 @@ class _Trial:
             yield
         except Exception as error:
             raise ConformanceError(
-                f"Step '{self.step.name}' breaks the rule that {rule}: {error}"
+                f"Step '{self.node.name}' breaks the rule that {rule}: {error}"
             ) from error
 
-    def fit(self, size: int) -> Step:
+    def fit(self, size: int) -> Node:
         shards = [
-            Shard(self.input(self.texts[row : row + size]), self.labels[row : row + size])
+            Shard(batch, self.labels[row : row + size], outputs={SOURCE: batch})
             for row in range(0, len(self.texts), size)
+            for batch in [self.feed.encode(self.texts[row : row + size])]
         ]
         given = _plain(shards)
-        fitted = fit_chain([self.step], Shards(shards, threads=1))[0][0]
+        fitted = fit_node(self.node, Shards(shards, threads=1), self.feed.encode)[0]
         _require(_plain(shards) == given, "fitting changed its input")
         return fitted
 
-    def input(self, texts: list[str]) -> Batch[Any]:
-        return apply_chain(self.feed, Texts(texts))
-
-    def output(self, step: Step, texts: list[str]) -> Batch[Any]:
-        batch = self.input(texts)
+    def output(self, node: Node, texts: list[str]) -> Batch[Any]:
+        batch = self.feed.encode(texts)
         given = _plain(batch)
-        result = step.apply(batch)
+        result = node.apply(batch)
         _require(_plain(batch) == given, "transform changed its input")
         return result
 
 
-def _reloaded(step: Step) -> Step:
+def _reloaded(node: Node) -> Node:
     """The step as it comes out of a saved model: its parameters and state, and nothing else."""
     arrays: list[Any] = []
 
@@ -137,16 +142,13 @@ def _reloaded(step: Step) -> Step:
         arrays.append(array.copy())
         return str(len(arrays) - 1)
 
-    written = {name: step.schema()[name].write(value) for name, value in step.parameters.items()}
-    scratch = [name for name in unsaveable(step.state) if not name.endswith("_")]
-    kept = {name: value for name, value in step.state.items() if name not in scratch}
     try:
-        parameters, state = json.loads(json.dumps([written, pack(kept, store)]))
+        saved = [written_parameters(node.template), pack(node.state, store)]
+        parameters, state = json.loads(json.dumps(saved))
     except TypeError as error:
         raise TypeError(f"its state holds {error}, not arrays or plain values") from None
-    loaded = type(step)(**parameters).named(step.name, trusted=False)
-    loaded.restore(unpack(state, lambda name: arrays[int(name)]))
-    return loaded
+    loaded = dataclasses.replace(node, template=type(node.step)(**parameters))
+    return loaded.restored(unpack(state, lambda name: arrays[int(name)]))
 
 
 def _require(holds: bool, fault: str) -> None:

@@ -8,11 +8,10 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from reprkit.arrays import Array, Flags, Ids
-from reprkit.batches import Texts, Tokens
+from reprkit.batches import Tokens
 from reprkit.errors import InputError, ReprkitError
 from reprkit.files import atomic_write
 from reprkit.pipeline import Pipeline
-from reprkit.steps import Step, Union, apply_chain
 from reprkit.strings import Strings, StringTable
 
 
@@ -47,10 +46,11 @@ class WordVectors:
     """
 
     def __init__(self, pipeline: Pipeline, branch: str | None = None) -> None:
+        graph = pipeline._ready()
         found = [
-            (branches, before, step)
-            for branches, before, step in _routes(pipeline._ready())
-            if isinstance(step, HasVectors)
+            (node.key.split("__")[1::2], node.before, node.step)  # with the branches that it is in
+            for node in graph
+            if isinstance(node.step, HasVectors)
         ]
         if not found:
             raise ReprkitError("This pipeline has no step that gives each word one vector.")
@@ -62,7 +62,8 @@ class WordVectors:
                 if names
                 else "These word vectors are in no union, so name no branch."
             )
-        _, self._before, self._step = chosen[0]
+        _, before, self._step = chosen[0]
+        self._before = graph.until(before)
         self.words: Strings = self._step.terms_
         self.matrix: Array = self._step.vectors_
         """A row for each of `words`."""
@@ -114,9 +115,9 @@ class WordVectors:
 
         Padding, the unknown word and any word without a vector get zeros.
         """
-        step = ids._ready()[-1]
-        if not isinstance(step, HasIds):
-            raise ReprkitError(f"That pipeline ends in '{step.name}', which gives no word ids.")
+        *_, last = ids._ready()
+        if not isinstance(step := last.step, HasIds):
+            raise ReprkitError(f"That pipeline ends in '{last.name}', which gives no word ids.")
         first, size = step.special_ids[0], len(step.terms_)
         rows = max(first + size - 1, *step.special_ids) + 1
         matrix = np.zeros((rows, self.matrix.shape[1]), np.float32)
@@ -155,7 +156,7 @@ class WordVectors:
             raise InputError(f"Pass each word as a str, not {words!r}.") from None
         missing = np.flatnonzero(self._table.find(Strings.of(spelled)) < 0)
         if len(missing):
-            cleaned = apply_chain(self._before, Texts([spelled[at] for at in missing]))
+            cleaned = self._before.encode([spelled[at] for at in missing])
             for at, tokens in zip(missing, cleaned, strict=True):
                 if isinstance(cleaned, Tokens) and len(tokens) == 1:
                     spelled[at] = tokens[0]
@@ -176,18 +177,6 @@ class WordVectors:
     @cached_property
     def _norms(self) -> Array:
         return _lengths(self.matrix)
-
-
-def _routes(
-    chain: Sequence[Step], branches: tuple[str, ...] = (), before: tuple[Step, ...] = ()
-) -> Iterator[tuple[tuple[str, ...], tuple[Step, ...], Step]]:
-    """Every step, with the branches that it is in and the steps that lead to it."""
-    for at, step in enumerate(chain):
-        if isinstance(step, Union):
-            for name, inner in step.branches.items():
-                yield from _routes(inner, (*branches, name), (*before, *chain[:at]))
-        else:
-            yield branches, (*before, *chain[:at]), step
 
 
 def _lengths(vectors: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from reprkit.batches.batch import Batch
 from reprkit.batches.graphs import Graphs
-from reprkit.batches.matrix import Matrix
+from reprkit.batches.matrix import Branch, Matrix
 from reprkit.batches.sequences import Sequences
 from reprkit.batches.texts import Texts
 from reprkit.batches.tokens import Tokens
@@ -12,4 +12,4 @@ from reprkit.batches.tokens import Tokens
 Words = TypeVar("Words", Texts, Tokens)
 """Annotates a step that takes either texts or tokens, and gives the same kind."""
 
-__all__ = ["Batch", "Graphs", "Matrix", "Sequences", "Texts", "Tokens", "Words"]
+__all__ = ["Batch", "Branch", "Graphs", "Matrix", "Sequences", "Texts", "Tokens", "Words"]

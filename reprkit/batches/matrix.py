@@ -2,10 +2,10 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,11 +25,19 @@ from reprkit.arrays import (
 from reprkit.batches.batch import Batch
 from reprkit.compiled import kernel
 from reprkit.errors import InputError
-from reprkit.memory import release_memory
 from reprkit.strings import Strings, StringTable
 from reprkit.threads import in_threads
 
-_SMALL, _LARGE = 500_000, 5_000_000  # values
+_SMALL = 500_000  # values, which one thread copies sooner than several
+
+
+class Branch(NamedTuple):
+    """Consecutive columns that come from one branch of a union."""
+
+    width: int
+    weight: float
+    """What the branch should count for beside the others, once their units are alike."""
+    dense: bool
 
 
 @dataclass(eq=False, repr=False)
@@ -46,6 +54,8 @@ class Matrix(Batch[Array]):
     lengths: Array
     """The number of tokens in each document, known or not."""
     unknown_counts: Array | None = None
+    branches: tuple[Branch, ...] = ()
+    """Where the columns come from, if a union put them side by side."""
 
     @classmethod
     def of(cls, values: Any, names: Iterable[str], lengths: Array | None = None) -> Self:
@@ -132,9 +142,8 @@ class Matrix(Batch[Array]):
 
     def with_data(self, data: Array) -> Self:
         """The same matrix with other values in the same places."""
-        return type(self)(
-            data, self.indices, self.offsets, self.names, self.lengths, self.unknown_counts
-        )
+        about = self.names, self.lengths, self.unknown_counts, self.branches
+        return type(self)(data, self.indices, self.offsets, *about)
 
     def per_value(self, per_row: Array) -> Array:
         """Repeat a number per document so that it lines up with `data`."""
@@ -166,14 +175,14 @@ class Matrix(Batch[Array]):
         indices = None if self.indices is None else self.indices[places]
         unknown = None if self.unknown_counts is None else self.unknown_counts[rows]
         return type(self)(
-            self.data[places], indices, offsets, self.names, self.lengths[rows], unknown
+            self.data[places], indices, offsets, self.names, self.lengths[rows], unknown, self.branches
         )
 
     @classmethod
     def concat(cls, batches: list[Self]) -> Self:
         if len(batches) == 1:
             return batches[0]
-        names = batches[0].names
+        names, branches = batches[0].names, batches[0].branches
         if any(batch.names != names for batch in batches):
             raise InputError("Matrices with different feature names cannot be stacked.")
         offsets = concat_offsets([batch.offsets for batch in batches])
@@ -191,14 +200,9 @@ class Matrix(Batch[Array]):
             if indices is not None:
                 indices[start : start + len(batch.data)] = batch.columns
 
-        def jobs() -> Iterator[tuple[int, Matrix]]:
-            for start in starts[:-1]:
-                if len(data) > _LARGE:
-                    release_memory()  # or the result would come on top of what its parts took
-                yield start, batches.pop(0)
-
-        list(in_threads(place, jobs(), None if len(data) > _SMALL else 1))
-        return cls(data, indices, offsets, names, lengths, unknown)
+        jobs = ((start, batches.pop(0)) for start in starts[:-1])
+        list(in_threads(place, jobs, None if len(data) > _SMALL else 1))
+        return cls(data, indices, offsets, names, lengths, unknown, branches)
 
     def fault(self) -> str | None:
         if not all(isinstance(a, np.ndarray) for a in (self.data, self.offsets, self.lengths)):

@@ -1,13 +1,12 @@
-"""From YAML to checked chains of steps: parse, expand the sweep, build."""
+"""From YAML to checked graphs of steps: parse, expand the sweep, build."""
 
-from reprkit.config.chain import build_chain, output_type
-from reprkit.config.source import ConfigSource, bundled_configs, load_config, read_chains
+from reprkit.config.chain import build_graph
+from reprkit.config.source import ConfigSource, bundled_configs, load_config, read_graphs
 
 __all__ = [
     "ConfigSource",
-    "build_chain",
+    "build_graph",
     "bundled_configs",
     "load_config",
-    "output_type",
-    "read_chains",
+    "read_graphs",
 ]

@@ -1,44 +1,78 @@
-"""Builds the steps that a config names, and connects each to the one before."""
+"""Builds the steps that a config names, and connects them into a graph."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from reprkit.batches import Matrix, Texts
 from reprkit.discovery import registry
-from reprkit.errors import ConfigError, ReprkitError, suggest
+from reprkit.errors import ConfigError, PluginError, ReprkitError, suggest
 from reprkit.located import is_null, show, where
-from reprkit.steps import Step, Union
-from reprkit.steps.step import BatchType
+from reprkit.steps import SOURCE, BatchType, Node, Step, StepGraph, Union, signature_of
+from reprkit.steps.parameters import read_parameters
+from reprkit.steps.union import Weight
 
 
-def build_chain(
-    entries: Any, place: str = "steps", arriving: BatchType = Texts, goal: BatchType | None = None
-) -> list[Step]:
-    """The steps of a config's list, with the default bridges put in where they are needed.
+class _Link(NamedTuple):
+    """A step of a chain, with the chains of its branches if it is a union."""
 
-    An entry may also be a step that is already built, which needs no registry name.
+    node: Node
+    branches: Mapping[str, list["_Link"]] = {}
+
+
+class _Weighted:
+    """The long form of a union's branch."""
+
+    weight: Weight = 1.0
+
+
+def build_graph(entries: Any, goal: BatchType | None = None) -> StepGraph:
+    """The graph of a config's `steps`, with default bridges wherever they are needed.
+
+    An entry may also be a `Step`, which needs no registry name, or a `Node` of another graph.
+    With a `goal`, bridges are added until the graph gives that batch type.
     """
+    return StepGraph(_connected(_chain(entries, "steps", Texts, goal), SOURCE, ""))
+
+
+def _connected(chain: list[_Link], before: str, prefix: str) -> Iterator[Node]:
+    """The nodes with their keys and inputs. The second step of a name gets `_2`, and so on."""
+    seen: Counter[str] = Counter()
+    for node, branches in chain:
+        seen[node.name] += 1
+        key = prefix + node.name + (f"_{seen[node.name]}" if seen[node.name] > 1 else "")
+        ends = dict.fromkeys(branches, before)
+        for name, branch in branches.items():
+            for inner in _connected(branch, before, f"{key}__{name}__"):
+                ends[name] = inner.key
+                yield inner
+        yield replace(node, key=key, before=before, branches=ends)
+        before = key
+
+
+def _chain(entries: Any, place: str, arriving: BatchType, goal: BatchType | None) -> list[_Link]:
     if not isinstance(entries, list | tuple):
         raise ConfigError(
             f"steps must be a list, such as [lowercase, tokenize], not {show(entries)}.",
             where(entries) or place,
         )
-    chain: list[Step] = []
+    chain: list[_Link] = []
     for entry, here in _placed(entries, place):
         name, parameters = _name_and_parameters(entry, here)
         if name == "union":
-            steps = _union(parameters, here, arriving)
-        else:
-            step = _named(entry) if isinstance(entry, Step) else _step(name, parameters, here)
-            bridges = _bridges(arriving, set(step.signature()))
-            if bridges is None:
-                raise ConfigError(_misfit(step, arriving, chain), here)
-            if bridges and step.follows:
-                bridges = build_chain([step.follows], here, arriving)
-            steps = [*bridges, step]
-        chain += steps
-        arriving = output_type(steps, arriving)
+            chain += _union(parameters, here, arriving)
+            arriving = Matrix
+            continue
+        node = _given(entry) if isinstance(entry, Step | Node) else _node(name, parameters, here)
+        bridges = _bridges(arriving, set(signature_of(type(node.step))))
+        if bridges is None:
+            raise ConfigError(_misplaced(node, arriving, chain), here)
+        if bridges and node.step.follows:
+            bridges = _chain([node.step.follows], here, arriving, None)
+        for link in (*bridges, _Link(node)):
+            chain.append(link)
+            arriving = link.node.step.gives(arriving) or arriving
     if goal:
         bridges = _bridges(arriving, {goal})
         if bridges is None:
@@ -46,13 +80,6 @@ def build_chain(
             raise ConfigError(cause, where(entries) or place)
         chain += bridges
     return chain
-
-
-def output_type(chain: list[Step], arriving: BatchType = Texts) -> BatchType:
-    """What comes out of a connected chain."""
-    for step in chain:
-        arriving = Matrix if isinstance(step, Union) else step.gives(arriving) or arriving
-    return arriving
 
 
 def _placed(entries: Any, place: str) -> Iterator[tuple[Any, str]]:
@@ -66,9 +93,7 @@ def _placed(entries: Any, place: str) -> Iterator[tuple[Any, str]]:
 
 
 def _name_and_parameters(entry: Any, place: str) -> tuple[Any, Any]:
-    if isinstance(entry, Union):
-        return "union", entry.branches
-    if isinstance(entry, str | Step):
+    if isinstance(entry, str | Step | Node):
         return entry, {}
     if not isinstance(entry, Mapping) or len(entry) != 1:
         keys = f" with the keys {', '.join(map(str, entry))}" if isinstance(entry, Mapping) else ""
@@ -86,7 +111,7 @@ def _name_and_parameters(entry: Any, place: str) -> tuple[Any, Any]:
     return name, parameters
 
 
-def _step(name: Any, parameters: Mapping[Any, Any], place: str) -> Step:
+def _node(name: Any, parameters: Mapping[Any, Any], place: str) -> Node:
     steps = registry().steps
     if name not in steps:
         raise ConfigError(
@@ -94,44 +119,57 @@ def _step(name: Any, parameters: Mapping[Any, Any], place: str) -> Step:
             "`reprkit steps` lists the installed ones.",
             place,
         )
-    kind = steps[name]
+    make = steps[name]
     try:
-        step: Step = kind(**{k if isinstance(k, str) else str(k): v for k, v in parameters.items()})
+        step: Step = make(**{k if isinstance(k, str) else str(k): v for k, v in parameters.items()})
     except ConfigError as error:
         raise ConfigError(f"{name}: {error.cause}", error.place or place) from None
     except (ReprkitError, ValueError) as error:
         raise ConfigError(f"{name}: {error}", place) from error
-    return step.named(str(name), trusted=steps.origin(name).is_built_in)
+    return _named(step, str(name), steps.origin(name).is_built_in)
 
 
-def _named(step: Step) -> Step:
-    """A step given as an object, under its registry name if it has one."""
+def _given(entry: Step | Node) -> Node:
+    """A step that is given as an object, under its registry name if it has one."""
+    if isinstance(entry, Node):
+        return _named(entry.template, entry.name, entry.trusted)
     steps = registry().steps
-    for name, kind in steps.unambiguous().items():
-        if kind is type(step):
-            return step.named(name, trusted=steps.origin(name).is_built_in)
-    return step
+    for name, step_class in steps.unambiguous().items():
+        if step_class is type(entry):
+            return _named(entry, name, steps.origin(name).is_built_in).unfitted()
+    return _named(entry, type(entry).__name__, trusted=False).unfitted()
 
 
-def _union(branches: Mapping[Any, Any], place: str, arriving: BatchType) -> list[Step]:
+def _named(step: Step, name: str, trusted: bool) -> Node:
+    if "_initialised" not in vars(step):
+        raise PluginError(f"{type(step).__name__}.__init__ must call super().__init__.")
+    return Node(name, step, step, trusted)
+
+
+def _union(branches: Mapping[Any, Any], place: str, arriving: BatchType) -> list[_Link]:
     if not branches:
         raise ConfigError("a union needs branches: union: {name: [steps], ...}.", place)
-    chains = {
-        str(name): build_chain(entries, where(name) or f"{place}.{name}", arriving, Matrix)
-        for name, entries in branches.items()
-    }
+    chains, weights = {}, {}
+    for name, entries in branches.items():
+        settings = {}
+        if isinstance(entries, Mapping) and "steps" in entries:
+            settings = {key: value for key, value in entries.items() if key != "steps"}
+            entries = entries["steps"]
+        weights[str(name)] = read_parameters(_Weighted, settings)["weight"]
+        chains[str(name)] = _chain(entries, where(name) or f"{place}.{name}", arriving, Matrix)
     # Branches that all begin with the same stateless step, as a rule `tokenize`, share it.
     shared = []
     while all(chains.values()) and len(chains) > 1:
         first, *others = (chain[0] for chain in chains.values())
-        if first.learns or any(step.to_config() != first.to_config() for step in others):
+        differ = any(link.node.config() != first.node.config() for link in others)
+        if differ or first.branches or first.node.step.learns:
             break
         shared.append(first)
         chains = {name: chain[1:] for name, chain in chains.items()}
-    return [*shared, Union(chains)]
+    return [*shared, _Link(_named(Union(weights=weights), "union", trusted=True), chains)]
 
 
-def _bridges(arriving: BatchType, wanted: set[BatchType]) -> list[Step] | None:
+def _bridges(arriving: BatchType, wanted: set[BatchType]) -> list[_Link] | None:
     """The shortest series of default bridges to one of the wanted types."""
     if arriving in wanted:
         return []
@@ -141,23 +179,24 @@ def _bridges(arriving: BatchType, wanted: set[BatchType]) -> list[Step] | None:
     routes: dict[BatchType, list[str]] = {arriving: []}
     queue = deque([arriving])
     while queue:
-        kind = queue.popleft()
-        if kind in wanted:
-            return [_step(name, {}, "a default step") for name in routes[kind]]
+        reached = queue.popleft()
+        if reached in wanted:
+            return [_Link(_node(name, {}, "a default step")) for name in routes[reached]]
         for name, step, _ in bridges:
-            gives = step.signature().get(kind)
+            gives = signature_of(step).get(reached)
             if gives and gives not in routes:
-                routes[gives] = [*routes[kind], name]
+                routes[gives] = [*routes[reached], name]
                 queue.append(gives)
     return None
 
 
-def _misfit(step: Step, arriving: BatchType, before: list[Step]) -> str:
-    takes = step.signature().keys()
-    cause = f"'{step.name}' takes {' or '.join(kind.__name__ for kind in takes)}"
-    if not before:
+def _misplaced(node: Node, arriving: BatchType, chain: list[_Link]) -> str:
+    takes = signature_of(type(node.step)).keys()
+    cause = f"'{node.name}' takes {' or '.join(taken.__name__ for taken in takes)}"
+    if not chain:
         return f"{cause}, but it is given {arriving.__name__}."
-    rivals = [s for s in before if not isinstance(s, Union) and takes & s.signature().keys()]
+    before = [link.node for link in chain]
+    rivals = [other for other in before if takes & signature_of(type(other.step)).keys()]
     return (
         f"{cause}, but '{before[-1].name}' before it gives {arriving.__name__}. "
         f"Move it before '{(rivals or before)[-1].name}'."

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from reprkit.discovery import registry
-from reprkit.steps import Parameter, Range, Step
+from reprkit.steps import Parameter, Range, Step, parameters_of
+from reprkit.steps.union import Weight
 
 _TYPES = {
     bool: "boolean",
@@ -27,15 +28,21 @@ _STEPS = {"$ref": "#/definitions/steps"}
 def config_schema() -> dict[str, Any]:
     """The schema, in draft 7, which editors know best."""
     steps = dict(sorted(registry().steps.unambiguous().items()))
+    weighted = {
+        "type": "object",
+        "properties": {"steps": _STEPS, "weight": _or_variable(Weight)},
+        "required": ["steps"],
+        "additionalProperties": False,
+    }
     union = {
         "description": "Branches side by side, by name.",
         "type": "object",
-        "additionalProperties": _STEPS,
+        "additionalProperties": {"anyOf": [_STEPS, weighted]},
     }
     bare = [
         {"const": name, "description": inspect.getdoc(step)}
         for name, step in steps.items()
-        if not any(parameter.required for parameter in step.schema().values())
+        if not any(parameter.required for parameter in parameters_of(step).values())
     ]
     with_parameters = {
         "type": "object",
@@ -69,7 +76,7 @@ def config_schema() -> dict[str, Any]:
 
 
 def _step(step: type[Step]) -> dict[str, Any]:
-    parameters = step.schema()
+    parameters = parameters_of(step)
     required = [name for name, parameter in parameters.items() if parameter.required]
     given = {
         "type": "object" if required else ["object", "null"],

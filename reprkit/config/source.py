@@ -7,14 +7,14 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from reprkit.config.chain import build_chain
+from reprkit.config.chain import build_graph
 from reprkit.config.sweep import expand
 from reprkit.config.yaml_reader import read_yaml
 from reprkit.discovery import load_plugin
 from reprkit.errors import ConfigError, PluginError, suggest
 from reprkit.files import expanded
 from reprkit.located import is_null, show, where
-from reprkit.steps import Parameter, Step
+from reprkit.steps import Parameter, StepGraph
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 _KEYS = ("name", "plugins", "steps", "matrix")
@@ -56,8 +56,8 @@ def _load_bundled(name: str) -> tuple[str, str, Mapping[str, Any]]:
     return load_config(bundled_configs()[name])
 
 
-def read_chains(source: ConfigSource) -> dict[str, list[Step]]:
-    """The chain of each combination of a config, by name. Without `matrix` there is one."""
+def read_graphs(source: ConfigSource) -> dict[str, StepGraph]:
+    """The graph of each combination of a config, by name. Without `matrix` there is one."""
     name, place, content = load_config(source)
     for key in content:
         if key not in _KEYS:
@@ -67,12 +67,12 @@ def read_chains(source: ConfigSource) -> dict[str, list[Step]]:
     load_plugins(content, place)
     if not is_null(content.get("name")):
         name = str(content["name"])
-    chains = {}
+    graphs = {}
     for label, steps in expand(content["steps"], content.get("matrix"), place):
-        if not (chain := build_chain(steps)):
+        if not (graph := build_graph(steps)).nodes:
             raise ConfigError("`steps` is empty. Name at least one.", where(steps) or place)
-        chains[f"{name}[{label}]" if label else name] = chain
-    return chains
+        graphs[f"{name}[{label}]" if label else name] = graph
+    return graphs
 
 
 def load_plugins(content: Mapping[str, Any], place: str) -> None:

@@ -10,7 +10,7 @@ import pluggy
 
 from reprkit.discovery import hookspecs
 from reprkit.errors import PluginError
-from reprkit.steps import Step
+from reprkit.steps import Step, parameters_of, signature_of
 
 logger = logging.getLogger("reprkit")
 
@@ -147,8 +147,8 @@ def require_step(name: object, step: object) -> None:
         raise PluginError(f"The step '{name}' must be a subclass of reprkit.Step, not {step!r}.")
     if not isinstance(name, str) or not name or name == "union":
         raise PluginError(f"{step.__name__} cannot be named {name!r}. Choose another name.")
-    step.signature()
-    step.schema()
+    signature_of(step)
+    parameters_of(step)
 
 
 _lock = threading.RLock()

@@ -17,7 +17,7 @@ from typing import Any, TypeVar, overload
 from reprkit.discovery.catalogs import Origin, registry, require_step
 from reprkit.errors import PluginError
 from reprkit.files import expanded
-from reprkit.steps import Step
+from reprkit.steps import Node, Step
 
 StepClass = TypeVar("StepClass", bound=type[Step])
 
@@ -89,9 +89,9 @@ def plugin_files() -> list[Path]:
     return list(_loaded)
 
 
-def files_for(steps: Iterable[Step]) -> list[Path]:
+def files_for(nodes: Iterable[Node]) -> list[Path]:
     """The files that a config of these steps must list under `plugins`."""
-    modules = {type(step).__module__ for step in steps}
+    modules = {type(node.step).__module__ for node in nodes}
     own = [file for file, (_, module) in _loaded.items() if module.__name__ in modules]
     return list(dict.fromkeys(own + files_with_measures()))
 

@@ -5,9 +5,8 @@ flows through these, in order:
 
     inputs/            the representations, the task and the documents
     folds.py           which documents are learned from, and which are scored
-    encoding/          each fold's matrices
-    tasks/             their scores
-    trials/            all that for each representation and fold: in parallel, and resumably
+    tasks/             how a fold's matrices are scored
+    trials/            each representation on each fold: in parallel, and resumably
     results/           the ranking
     output_folder.py   the files, among them the page from report/
 """

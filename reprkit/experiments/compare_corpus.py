@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from reprkit.corpus import CorpusStream, open_corpus, sources_of
 from reprkit.errors import ConfigError, ReprkitError, suggest
-from reprkit.experiments.encoding.stage_graph import last_stage
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.inputs.candidates import read_candidates, read_task
@@ -18,8 +17,9 @@ from reprkit.experiments.tasks import Task
 from reprkit.experiments.trials.journal import Journal
 from reprkit.experiments.trials.outcome import Outcome
 from reprkit.experiments.trials.scheduling import Progress, run_trials
+from reprkit.experiments.trials.sharing import keyed_by_content
 from reprkit.located import where
-from reprkit.steps import Range, Step, paths_in, walk
+from reprkit.steps import Range, StepGraph, paths_in
 
 
 class Numbers:
@@ -53,7 +53,7 @@ def compare(
     an interrupted run resumes from it. A Dask `client` runs the folds on its cluster.
     """
     numbers = read_fields(Numbers, {"folds": folds, "seed": seed}, None)
-    chains, failed, config_files = read_candidates(configs)
+    graphs, failed, config_files = read_candidates(configs)
     if isinstance(corpus, str | os.PathLike):
         corpus = open_corpus(corpus)
     stream = corpus if isinstance(corpus, CorpusStream) else None
@@ -62,13 +62,13 @@ def compare(
     default = "classification" if any(documents.labels or ()) else "neighbors"
     task_name, scorer = given or read_task(default)
     metric = _ranking_metric(metric, task_name, scorer)
-    inputs = [*config_files, *_named_files(chains, scorer), *sources_of(corpus)]
+    inputs = [*config_files, *_named_files(graphs, scorer), *sources_of(corpus)]
     folder = None if output is None else OutputFolder(output, inputs)
 
     plan = scorer.plan(documents, **numbers)
-    ends = {name: last_stage(chain) for name, chain in chains.items()}
-    journal = Journal(folder.journal, plan, scorer, ends) if folder else None
-    outcomes = run_trials(plan, scorer, ends, journal, threads, client, progress)
+    keyed = {name: keyed_by_content(graph) for name, graph in graphs.items()}
+    journal = Journal(folder.journal, plan, scorer, keyed) if folder else None
+    outcomes = run_trials(plan, scorer, keyed, journal, threads, client, progress)
     failed |= _failures(plan, outcomes)
     outcomes = {name: trials for name, trials in outcomes.items() if name not in failed}
     if not outcomes:
@@ -77,7 +77,7 @@ def compare(
 
     name = name or (Path(stream.name).name if stream else "texts")
     entries = rank(plan, scorer, metric, outcomes)
-    result = Comparison(name, plan, task_name, scorer, metric, entries, failed, chains, threads)
+    result = Comparison(name, plan, task_name, scorer, metric, entries, failed, graphs, threads)
     if folder:
         folder.write(result)
     return result
@@ -90,9 +90,9 @@ def _ranking_metric(metric: str | None, task_name: str, task: Task) -> str:
     return str(metric or next(iter(task.metrics)))
 
 
-def _named_files(chains: dict[str, list[Step]], task: Task) -> list[Path]:
-    steps = [step for chain in chains.values() for step in walk(chain)]
-    return paths_in([task.parameters, *(step.parameters for step in steps)])
+def _named_files(graphs: dict[str, StepGraph], task: Task) -> list[Path]:
+    nodes = [node for graph in graphs.values() for node in graph]
+    return paths_in([task.parameters, *(node.parameters for node in nodes)])
 
 
 def _failures(plan: Plan, outcomes: dict[str, dict[Fold, Outcome]]) -> dict[str, str]:

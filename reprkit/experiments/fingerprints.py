@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from reprkit.arrays import Array
+from reprkit.batches import Texts
 from reprkit.discovery import registry
 from reprkit.models.state import pack
-from reprkit.steps import Step, paths_in
+from reprkit.steps import Node, Parameter, parameter_values, parameters_of, paths_in
 
 _THIS_PROCESS = secrets.token_hex()
 _LIBRARIES = ("reprkit", "numpy", "scipy", "scikit-learn", "numba", "icu4py", "PyStemmer")
@@ -25,20 +26,20 @@ def digest(*things: Any) -> str:
     return hashlib.sha256(repr(things).encode()).hexdigest()[:32]
 
 
-def fingerprint(thing: Any) -> str:
+def fingerprint(name: str, thing: Any) -> str:
     """A hash of a step or a task: its config, the files that its parameters name, and its code."""
-    files = [_contents(path) for path in paths_in(thing.parameters)]
-    return digest(thing.to_config(), files, _code(thing.__class__))
+    parameters = parameter_values(thing)
+    files = [_contents(path) for path in paths_in(parameters)]
+    return digest(name, Parameter.write(parameters), files, _code(thing.__class__))
 
 
-def outside_reads(step: Step) -> str:
+def outside_reads(node: Node) -> str:
     """A hash of what a step reads in `prepare`, and of whatever its text parameters name."""
-    names = [name for name, field in step.schema().items() if field.annotation in (str, str | None)]
-    paths = [path for name in names for path in _named_by(getattr(step, name) or "")]
-    prepared = step.unfitted()
+    fields = parameters_of(type(node.step))
+    names = [name for name, field in fields.items() if field.annotation in (str, str | None)]
+    paths = [path for name in names for path in _named_by(getattr(node.step, name) or "")]
     try:
-        prepared.prepare()
-        state = pack(prepared.state, _array_hash)
+        state = pack(node.prepared(Texts).state, _array_hash)
     except Exception:  # a trial reports a failure; a state that cannot be hashed matches no run
         return secrets.token_hex()
     return digest(state, list(map(_contents, paths)))

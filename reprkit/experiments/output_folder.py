@@ -14,7 +14,6 @@ from reprkit.errors import ModelError, ReprkitError
 from reprkit.experiments.results.comparison import Comparison
 from reprkit.files import atomic_write, expanded
 from reprkit.outputs import refuse_inputs, spreadsheet_text
-from reprkit.steps import walk
 
 FILES = ("results.json", "results.csv", "report.html", "winner.reprkit", "winner.yaml")
 
@@ -46,10 +45,10 @@ class OutputFolder:
 
     def _write_winner(self, result: Comparison) -> bool:
         """Whether the model could be saved. If not, the results get a note that says why."""
-        steps = result.winner.steps
-        plugins = [str(file) for file in files_for(walk(steps))]
+        graph = result.winner.graph
+        plugins = [str(file) for file in files_for(graph)]
         config = {"plugins": plugins} if plugins else {}
-        config["steps"] = [step.to_config(folder=self.path) for step in steps]
+        config["steps"] = graph.config(folder=self.path)
         self._write("winner.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
         try:
             result.winner.save(self.path / "winner.reprkit")

@@ -7,7 +7,7 @@ from typing import Any, Self
 from reprkit.batches import Batch, Graphs, Matrix, Sequences, Texts, Tokens
 from reprkit.display import html_table
 from reprkit.explanation.stages import Stage, stages_of
-from reprkit.steps import Step, Union
+from reprkit.steps import StepGraph
 
 _MOST_DIMENSIONS = 16  # of a dense vector whose values have no story to tell
 Row = tuple[str, str, str]
@@ -20,8 +20,8 @@ class Explanation:
     stages: list[Stage]
 
     @classmethod
-    def of(cls, steps: list[Step], document: Batch[Any]) -> Self:
-        return cls(stages_of(steps, document))
+    def of(cls, graph: StepGraph, document: Batch[Any]) -> Self:
+        return cls(stages_of(graph, document))
 
     def __getitem__(self, address: str) -> Stage:
         return {stage.address: stage for stage in self.stages}[address]
@@ -41,7 +41,7 @@ class Explanation:
 
 
 def _heading(stage: Stage) -> list[str]:
-    parameters = "" if isinstance(stage.step, Union) else repr(stage.step)[len(stage.step.name) :]
+    parameters = repr(stage.node)[len(stage.node.name) :]
     parameters = parameters if len(parameters) < 100 else f"{parameters[:98]}…)"
     title = stage.address + parameters.removesuffix("()")
     return [title, _summary(stage.output), *stage.rule.splitlines()]
@@ -62,7 +62,7 @@ def _summary(batch: Batch[Any]) -> str:
 def _rows(stage: Stage) -> list[Row]:
     batch, notes = stage.output, stage.notes
     values = {term: f"{value:.5g}" for term, value in stage.values.items()}
-    if isinstance(stage.step, Union):
+    if stage.node.branches:
         values = {}
     elif isinstance(batch, Matrix) and batch.indices is None and not notes:
         if len(values) > _MOST_DIMENSIONS:

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from reprkit.batches import Batch, Graphs, Matrix, Sequences, Texts, Tokens
-from reprkit.steps import Step, Union
-from reprkit.steps.addresses import numbered
+from reprkit.steps import SOURCE, Node, StepGraph, signature_of
 
 _UNKNOWN = "not in the vocabulary: not seen in fitting, or pruned"
 
@@ -19,8 +18,7 @@ _UNKNOWN = "not in the vocabulary: not seen in fitting, or pruned"
 class Stage:
     """One step's part in an explanation."""
 
-    address: str
-    step: Step
+    node: Node
     output: Batch[Any]
     """A batch of the one document."""
     rule: str = ""
@@ -30,49 +28,52 @@ class Stage:
     """What became of a word, or how a feature got its value."""
 
     @property
+    def address(self) -> str:
+        """Such as `count`, `replace_2` or `union__words__count`."""
+        return self.node.key
+
+    @property
     def values(self) -> dict[str, float]:
         """The stored value of each feature, largest first, if the output is a matrix."""
         return _values(self.output)
 
 
-def stages_of(steps: list[Step], batch: Batch[Any], prefix: str = "") -> list[Stage]:
-    stages = []
-    for address, step in numbered(steps, prefix):
-        if isinstance(step, Union):
-            for name, branch in step.branches.items():
-                stages += stages_of(branch, batch, f"{address}__{name}__")
-        before, batch = batch, step.apply(batch)
-        if batch is before and type(before) not in step.signature():
+def stages_of(graph: StepGraph, document: Batch[Any]) -> list[Stage]:
+    stages, outputs = [], {SOURCE: document}
+    for node in graph:
+        before = outputs[node.before]
+        batch = outputs[node.key] = node.apply(*(outputs[key] for key in node.inputs))
+        if batch is before and type(before) not in signature_of(type(node.step)):
             continue  # a bridge that this input does not need
-        rule, given = step.call(step.explain, before, batch)
-        dropped, notes = _account(step, before, batch)
+        rule, given = node.call(node.step.explain, before, batch)
+        dropped, notes = _account(node, before, batch)
         dropped = {word: given.get(word, reason) for word, reason in dropped.items()}
         notes |= {term: note for term, note in given.items() if term not in dropped}
-        stages.append(Stage(address, step, batch, rule, dropped, notes))
+        stages.append(Stage(node, batch, rule, dropped, notes))
     return stages
 
 
-def _account(step: Step, before: Any, after: Any) -> tuple[Mapping[str, str], dict[str, str]]:
+def _account(node: Node, before: Any, after: Any) -> tuple[Mapping[str, str], dict[str, str]]:
     """The dropped words and the notes that need no help from the step."""
     if isinstance(after, Tokens) and isinstance(before, Texts):
         pieces = list(dict.fromkeys(before[0].split()))
-        alone = zip(pieces, step.apply(Texts(pieces)), strict=True)
+        alone = zip(pieces, node.apply(Texts(pieces)), strict=True)
         lost = [piece for piece, tokens in alone if not tokens and piece not in after[0]]
         return dict.fromkeys(lost, "no token by this rule"), {}
     if isinstance(after, Tokens) and isinstance(before, Tokens):
-        return _word_by_word(step, before[0], after[0])
+        return _word_by_word(node, before[0], after[0])
     if isinstance(before, Matrix) and isinstance(after, Matrix) and before.names == after.names:
         return {}, {term: f"was {value:.5g}" for term, value in _values(before).items()}
     return dict.fromkeys(_unknown_words(before, after), _UNKNOWN), {}
 
 
-def _word_by_word(step: Step, old: list[str], new: list[str]) -> tuple[dict[str, str], Any]:
+def _word_by_word(node: Node, old: list[str], new: list[str]) -> tuple[dict[str, str], Any]:
     words = list(dict.fromkeys(old))
-    alone = dict(zip(words, step.apply(Tokens.from_lists([w] for w in words)), strict=True))
+    alone = dict(zip(words, node.apply(Tokens.from_lists([w] for w in words)), strict=True))
     if list(chain.from_iterable(alone[word] for word in old)) != new:  # the context matters
         only_drops = set(new) <= set(old)
         alone = {word: [word] * (word in new) for word in words} if only_drops else {}
-    dropped = {word: f"removed by {step.name}" for word, tokens in alone.items() if not tokens}
+    dropped = {word: f"removed by {node.name}" for word, tokens in alone.items() if not tokens}
     changed = {word: tokens for word, tokens in alone.items() if tokens and tokens != [word]}
     return dropped, {word: f"→ {tokens[0]}" for word, tokens in changed.items() if len(tokens) == 1}
 

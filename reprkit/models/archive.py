@@ -1,48 +1,48 @@
 """Writes and reads the zip file. docs/models.md describes the format."""
 
-import functools
 import io
 import json
 import os
 import zipfile
-from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
 import numpy as np
 
 from reprkit.arrays import Array
-from reprkit.config import build_chain
+from reprkit.config import build_graph
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, ModelError, ReprkitError
 from reprkit.files import atomic_write, expanded
 from reprkit.memory import require_memory
 from reprkit.models import probe
-from reprkit.models.state import pack, unpack, unsaveable
-from reprkit.steps import Step, Union, walk
+from reprkit.models.migrations import FORMAT, migrate
+from reprkit.models.state import pack, unpack
+from reprkit.steps import Node, StepGraph, parameters_of
 
-FORMAT = 1
 _LIBRARIES = ("reprkit", "icu4py", "PyStemmer", "regex")
 _MOST_INFLATION = 50  # reprkit does not compress, but a user's tools may repack a model
 
 
-def save(path: str | os.PathLike[str], name: str, steps: Sequence[Step]) -> None:
+def save(path: str | os.PathLike[str], name: str, graph: StepGraph) -> None:
     arrays: dict[str, Array] = {}
 
     def store(array: Array) -> str:
         arrays[member := f"arrays/{len(arrays)}.npy"] = array
         return member
 
-    for step in walk(steps):
-        _check_parameters(step)
+    nodes = _stateful(graph)
+    for node in nodes:
+        _check_parameters(node)
+    libraries = [*_LIBRARIES, *(library for node in nodes for library in _libraries(node))]
     manifest = {
         "format": FORMAT,
         "name": name,
-        "config": {"steps": [step.to_config() for step in steps]},
-        "plugins": {step.name: _origin(step) for step in walk(steps)},
-        "libraries": _library_versions(),
-        "probe": (marks := probe.record(steps)),
-        "state": [_packed_state(step, steps, marks, store) for step in walk(steps)],
+        "config": {"steps": graph.config()},
+        "plugins": {node.name: _origin(node) for node in nodes},
+        "libraries": {library: metadata.version(library) for library in libraries},
+        "probe": (marks := probe.record(graph)),
+        "state": [_packed_state(node, graph, marks, store) for node in nodes],
     }
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo("manifest.json"), json.dumps(manifest, indent=1))
@@ -51,7 +51,7 @@ def save(path: str | os.PathLike[str], name: str, steps: Sequence[Step]) -> None
                 np.save(stream, array, allow_pickle=False)
 
 
-def load(path: str | os.PathLike[str], check: bool) -> tuple[str, list[Step]]:
+def load(path: str | os.PathLike[str], check: bool) -> tuple[str, StepGraph]:
     """A model's name and its fitted steps."""
     try:
         file = expanded(path).open("rb")
@@ -61,12 +61,14 @@ def load(path: str | os.PathLike[str], check: bool) -> tuple[str, list[Step]]:
         with file, zipfile.ZipFile(file) as archive:
             _check_size(archive, os.fstat(file.fileno()).st_size, path)
             manifest = json.loads(archive.read("manifest.json"))
-            steps = _steps(manifest, path)
-            for step, state in zip(walk(steps), manifest["state"], strict=True):
-                step.restore(unpack(state, lambda member: _array(archive.read(member))))
+            graph = _graph(manifest, path)
+            states = unpack(manifest["state"], lambda member: _array(archive.read(member)))
+        pairs = zip(_stateful(graph), states, strict=True)
+        graph = StepGraph([*graph, *(node.restored(state) for node, state in pairs)])
         if check:
-            probe.verify(steps, manifest["probe"], path)
-        return str(manifest["name"]), steps
+            _check_libraries(graph, manifest["libraries"], path)
+            probe.verify(graph, manifest["probe"], path)
+        return str(manifest["name"]), graph
     except ReprkitError:
         raise
     except Exception as error:  # damage can surface as nearly any exception
@@ -76,12 +78,18 @@ def load(path: str | os.PathLike[str], check: bool) -> tuple[str, list[Step]]:
         ) from error
 
 
-def _steps(manifest: dict[str, Any], path: object) -> list[Step]:
+def _stateful(graph: StepGraph) -> list[Node]:
+    """A union has no state, and belongs to no plugin."""
+    return [node for node in graph if not node.branches]
+
+
+def _graph(manifest: dict[str, Any], path: object) -> StepGraph:
     if manifest["format"] > FORMAT:
         raise ModelError(
             f"{path} has the newer format version {manifest['format']}, and this reprkit reads up "
             f"to {FORMAT}. Upgrade reprkit."
         )
+    migrate(manifest)
     for name, origin in manifest["plugins"].items():
         if name not in registry().steps:
             raise ModelError(
@@ -89,7 +97,7 @@ def _steps(manifest: dict[str, Any], path: object) -> list[Step]:
                 "which is not loaded. Install or register that plugin first."
             )
     try:
-        return build_chain(manifest["config"]["steps"])
+        return build_graph(manifest["config"]["steps"])
     except ConfigError as error:
         raise ModelError(f"{path} does not fit the installed steps: {error}") from None
 
@@ -108,57 +116,60 @@ def _array(content: bytes) -> Array:
     return array
 
 
-def _origin(step: Step) -> dict[str, str]:
-    if step.name not in registry().steps:
+def _origin(node: Node) -> dict[str, str]:
+    if node.name not in registry().steps:
         raise ModelError(
-            f"A model names its steps, and {step.name} has no registry name. "
+            f"A model names its steps, and {node.name} has no registry name. "
             "Register it as a plugin before building the pipeline."
         )
-    return registry().steps.origin(step.name)._asdict()
+    return registry().steps.origin(node.name)._asdict()
 
 
-def _check_parameters(step: Step) -> None:
-    for name, value in step.parameters.items():
-        parameter = step.schema()[name]
+def _check_parameters(node: Node) -> None:
+    for name, value in node.parameters.items():
+        parameter = parameters_of(type(node.step))[name]
         try:
             parameter.read(json.loads(json.dumps(parameter.write(value))))
         except (TypeError, ReprkitError) as error:
             raise ModelError(
-                f"Step '{step.name}' cannot be saved, for its parameter '{name}': {error}"
+                f"Step '{node.name}' cannot be saved, for its parameter '{name}': {error}"
             ) from None
 
 
-def _packed_state(step: Step, steps: Sequence[Step], marks: dict[str, Any], store: Any) -> Any:
-    """What cannot be packed is left out if encoding does without it, as it only served to learn."""
-    held = unsaveable(step.state)
-    state = {name: value for name, value in step.state.items() if name not in held}
-    doubtful = held or (step.learns and not registry().steps.origin(step.name).is_built_in)
-    vital = any(name.endswith("_") or marks["steps"][-1] == probe.NO_OUTPUT for name in held)
-    if vital or (doubtful and probe.first_change(_reloaded(steps, step, state), marks)):
-        causes = [f"its state holds {kind}, in '{name}'" for name, kind in held.items()]
-        raise ModelError(
-            f"Step '{step.name}' cannot be saved: "
-            f"{', and '.join(causes) or 'it keeps what it learns outside its state'}. "
-            "State must be arrays, Strings, or plain values such as lists and dicts. "
-            "Build anything else from those in a functools.cached_property."
-        )
-    return pack(state, store)
+def _packed_state(node: Node, graph: StepGraph, marks: dict[str, Any], store: Any) -> Any:
+    """A plugin's step must do with nothing but its parameters and this state what it does now."""
+    try:
+        packed = pack(node.state, store)
+    except TypeError as error:
+        raise _unsaveable(node, f"its state holds {error}") from None
+    if node.step.learns and not node.trusted:
+        reloaded = StepGraph([*graph, node.restored(node.state)])
+        if probe.first_change(reloaded, marks):
+            raise _unsaveable(node, "it keeps what it learns outside its state")
+    return packed
 
 
-def _reloaded(steps: Sequence[Step], step: Step, state: dict[str, Any]) -> list[Step]:
-    """The chain, in which one step has nothing but its parameters and this state."""
-
-    def swapped(one: Step) -> Step:
-        if isinstance(one, Union):
-            return Union({key: _reloaded(part, step, state) for key, part in one.branches.items()})
-        if one is step:
-            one = step.unfitted()
-            one.restore(state)
-        return one
-
-    return list(map(swapped, steps))
+def _unsaveable(node: Node, cause: str) -> ModelError:
+    return ModelError(
+        f"Step '{node.name}' cannot be saved: {cause}. State ends in _, and must be arrays, scipy "
+        "matrices, Strings, bytes, or plain values such as lists and dicts. Build anything else "
+        "from those in a functools.cached_property."
+    )
 
 
-@functools.cache
-def _library_versions() -> dict[str, str]:
-    return {library: metadata.version(library) for library in _LIBRARIES}
+def _libraries(node: Node) -> tuple[str, ...]:
+    """The distributions whose release decides what the step does."""
+    return getattr(node.step, "libraries", ())
+
+
+def _check_libraries(graph: StepGraph, saved: dict[str, str], path: object) -> None:
+    """A new stemmer may differ on a handful of words, which no probe would hold."""
+    for node in graph:
+        for library in saved.keys() & _libraries(node):
+            if (installed := metadata.version(library)) != saved[library]:
+                raise ModelError(
+                    f"{path} was fitted with {library} {saved[library]}, and {installed} is "
+                    f"installed, so step '{node.name}' may treat some words differently. Run "
+                    f"`pip install {library}=={saved[library]}`, or fit the model again. "
+                    "To accept the difference, pass check=False (--no-check)."
+                )

@@ -1,8 +1,9 @@
 """Records what each step does to a few fixed texts, to notice later that a library has changed."""
 
+import contextlib
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from reprkit.arrays import Array
 from reprkit.batches import Batch, Matrix, Sequences, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
-from reprkit.steps import Step, Union, walk
+from reprkit.steps import SOURCE, Node, StepGraph
 from reprkit.strings import Strings
 
 # Ordinary text only: a new Unicode version should not lock out a model that it does not affect.
@@ -25,49 +26,46 @@ TEXTS = [
 ]
 
 
-def record(steps: Sequence[Step]) -> dict[str, Any]:
+def record(graph: StepGraph) -> dict[str, Any]:
     """The probe's texts, and each step's fingerprint."""
-    marks = _fingerprints(steps, _with_learned_terms(TEXTS, steps))
+    marks = _fingerprints(graph, _with_learned_terms(TEXTS, graph))
     return {"texts": TEXTS, "steps": [mark for _, mark in marks]}
 
 
-def verify(steps: Sequence[Step], probe: dict[str, Any], path: object) -> None:
+def verify(graph: StepGraph, probe: dict[str, Any], path: object) -> None:
     """Raise an error that names the first step whose output has changed."""
-    if step := first_change(steps, probe):
+    if node := first_change(graph, probe):
         raise ModelError(
-            f"{path}: step '{step.name}' behaves differently from when this model was saved, "
+            f"{path}: step '{node.name}' behaves differently from when this model was saved, "
             "so its plugin or a library under it has changed. Fit the model again, install the "
             "versions in its manifest, or accept the change with check=False (--no-check)."
         )
 
 
-def first_change(steps: Sequence[Step], probe: dict[str, Any]) -> Step | None:
+def first_change(graph: StepGraph, probe: dict[str, Any]) -> Node | None:
     """The first step that does not do what was recorded."""
-    now = _fingerprints(steps, _with_learned_terms(probe["texts"], steps))
-    for (step, (words, sums)), (old_words, old_sums) in zip(now, probe["steps"], strict=True):
+    now = _fingerprints(graph, _with_learned_terms(probe["texts"], graph))
+    for (node, (words, sums)), (old_words, old_sums) in zip(now, probe["steps"], strict=True):
         alike = len(sums) == len(old_sums) and np.allclose(sums, old_sums, rtol=1e-3, atol=1e-4)
         if words != old_words or not alike:
-            return step
+            return node
     return None
 
 
-def _with_learned_terms(texts: list[str], steps: Sequence[Step]) -> Texts:
+def _with_learned_terms(texts: list[str], graph: StepGraph) -> Texts:
     """A sample of each vocabulary brings in the model's language, and makes its weights show."""
-    learned = [v for step in walk(steps) for v in step.state.values() if isinstance(v, Strings)]
+    learned = [v for node in graph for v in node.state.values() if isinstance(v, Strings)]
     samples = [terms[:: 1 + len(terms) // 40] for terms in learned]
     return Texts(texts + [" ".join(term[:50] for term in sample) for sample in samples])
 
 
-def _fingerprints(steps: Sequence[Step], batch: Batch[Any] | None) -> Iterator[tuple[Step, Any]]:
-    for step in steps:
-        if isinstance(step, Union):
-            for branch in step.branches.values():
-                yield from _fingerprints(branch, batch)
-        try:
-            batch = None if batch is None else step.apply(batch)
-        except PluginError:  # a step made for other text may refuse this
-            batch = None
-        yield step, _fingerprint(batch)
+def _fingerprints(graph: StepGraph, texts: Texts) -> Iterator[tuple[Node, Any]]:
+    outputs: dict[str, Batch[Any]] = {SOURCE: texts}
+    for node in graph:
+        if outputs.keys() >= set(node.inputs):
+            with contextlib.suppress(PluginError):  # a step made for other text may refuse this
+                outputs[node.key] = node.apply(*(outputs[key] for key in node.inputs))
+        yield node, _fingerprint(outputs.get(node.key))
 
 
 def _fingerprint(batch: Batch[Any] | None) -> tuple[str, list[float]]:
@@ -94,6 +92,3 @@ def _weighted_sum(table: Any) -> float:
 def _weights(positions: Array) -> Any:
     """Unequal, so that a sum changes when values move."""
     return 1.0 + positions % 7
-
-
-NO_OUTPUT = _fingerprint(None)

@@ -11,18 +11,9 @@ from reprkit.steps import Tally
 from reprkit.strings import Strings
 
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_FORMATS = "csr", "csc", "coo", "bsr", "dia", "dok", "lil"
+_SPARSE = {f"{layout}_{interface}" for layout in _FORMATS for interface in ("matrix", "array")}
 _FACTORIES = {kind.__name__: kind for kind in (int, float, bool, str, list, set, dict, Counter)}
-
-
-def unsaveable(state: dict[str, Any]) -> dict[str, str]:
-    """The attributes that cannot be packed, and what each holds."""
-    found = {}
-    for name, value in state.items():
-        try:
-            pack(value, lambda _: "")
-        except TypeError as error:
-            found[name] = str(error)
-    return found
 
 
 def pack(value: Any, store: Callable[[Array], str]) -> Any:
@@ -37,6 +28,12 @@ def pack(value: Any, store: Callable[[Array], str]) -> Any:
         if value.dtype.kind in "OT":
             return {"objects": pack(value.tolist(), store)}
         return {"array": store(value)}
+    if isinstance(value, bytes):
+        return {"bytes": pack(np.frombuffer(value, np.uint8), store)}
+    if type(value).__name__ in _SPARSE and hasattr(value, "tocsr"):
+        rows = value.tocsr()
+        parts = [type(value).__name__, rows.shape, rows.data, rows.indices, rows.indptr]
+        return {"sparse": pack(parts, store)}
     if isinstance(value, Strings):
         return {"strings": pack([value.data, value.offsets], store)}
     if isinstance(value, Tally):
@@ -69,6 +66,10 @@ def unpack(packed: Any, fetch: Callable[[str], Array]) -> Any:
     parts = unpack(content, fetch)
     if kind == "objects":
         return np.array(parts, object)
+    if kind == "bytes":
+        return parts.tobytes()
+    if kind == "sparse":
+        return _sparse(*parts)
     if kind == "strings":
         if not (strings := Strings(*parts)).is_valid():
             raise ValueError("its strings are malformed")
@@ -81,3 +82,13 @@ def unpack(packed: Any, fetch: Callable[[str], Array]) -> Any:
         mapping = dict(zip(*parts, strict=True))
         return Counter(mapping) if kind == "counter" else mapping
     return _COLLECTIONS[kind](parts)
+
+
+def _sparse(name: str, shape: tuple[int, ...], *arrays: Array) -> Any:
+    import scipy.sparse
+
+    if name not in _SPARSE:
+        raise ValueError(f"{name} is no sparse matrix")
+    rows = scipy.sparse.csr_array(arrays, shape)
+    rows.check_format()  # scipy's own loops check no bounds
+    return getattr(scipy.sparse, name)(rows)

@@ -7,11 +7,10 @@ import math
 import uuid
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
-from reprkit.batches import Batch
 from reprkit.corpus import CorpusStream
 from reprkit.errors import InputError
 from reprkit.running.cutting import cut
@@ -74,17 +73,9 @@ class ClusterShards(Shards):
         shares = [Share(number, group, size) for number, group in enumerate(groups)]
         return cls(shares, on_disk=True, watch=watch, workers=workers)
 
-    def map(self, function: Callable[[Batch[Any]], Batch[Any]]) -> Self:
+    def map(self, function: Callable[[Shard], Shard]) -> Self:
         plan = self.plan
         return replace(self, plan=lambda share: plan(share).map(function))
-
-    def zip(self, others: Sequence[Self], combine: Callable[[list[Any]], Batch[Any]]) -> Self:
-        plan, plans = self.plan, [other.plan for other in others]
-        return replace(
-            self,
-            plan=lambda share: plan(share).zip([other(share) for other in plans], combine),
-            stores=tuple(store for shards in (self, *others) for store in shards.stores),
-        )
 
     def tally(
         self, stage: str, tally: Callable[[Shard], Any], merge: Callable[[Any, Any], Any]

@@ -1,115 +1,131 @@
-"""Fits a chain: one pass over the shards for each step that learns."""
+"""Fits a graph: one pass over the shards for each step that learns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Set
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from reprkit.batches import Matrix, Texts
 from reprkit.errors import InputError, ReprkitError
 from reprkit.memory import require_memory
 from reprkit.running.shards import Shard, Shards
-from reprkit.steps import ANOTHER_PASS, Step, Union, walk
+from reprkit.steps import ANOTHER_PASS, SOURCE, Node, StepGraph
+from reprkit.steps.node import Upstream
 
-StepFitter: TypeAlias = Callable[[Step, Shards], tuple[Step, Shards]]
+Fitter: TypeAlias = Callable[[Node, Shards, Upstream], tuple[Node, Shards]]
 
 _BYTES_PER_TOKEN, _BYTES_PER_VALUE = 6, 12
 
 
-def fit_step(original: Step, shards: Shards) -> tuple[Step, Shards]:
-    """A fitted copy of the step, and its output."""
-    step = original.unfitted()
-    step.fit_with(step.prepare)
-    if step.learns:
-        if not shards.on_disk:
-            shards = shards.map(partial(step.call, step.slimmed))
-        shards = _learn(step, shards).last_pass()
-    return step, shards.map(step.apply)
-
-
-def fit_chain(
-    chain: Sequence[Step], shards: Shards, fit: StepFitter = fit_step
-) -> tuple[list[Step], Shards]:
-    """Fitted copies of the steps, and their output, which can be read once."""
-    fitted = []
-    for step in chain:
-        if isinstance(step, Union):
-            step, shards = _fit_union(step, shards, fit)
-        else:
-            step, shards = fit(step, shards)
-        fitted.append(step)
-    return fitted, shards
-
-
-def needs_all(step: Step) -> bool:
-    """Whether the step learns from the whole corpus in one batch."""
-    return step.learns and not step.merges
-
-
-def require_room(chain: Sequence[Step], size: float) -> None:
-    """Refuse a corpus of `size` bytes if a step needs all of it in memory, and it cannot fit."""
-    for step in filter(needs_all, walk(chain)):
-        require_memory(
-            size,
-            f"Step '{step.name}' needs the whole corpus at once, which",
-            "Fit on a sample, then encode the whole corpus with the saved model.",
-        )
-
-
-def tally_pass(step: Step, shards: Shards) -> tuple[Shards, Any]:
-    """The step's input, kept, and its merged tally."""
-
-    def merge(total: Any, tally: Any) -> Any:
-        return step.call(step.merge, total, tally)
-
-    if not step.needs_labels:
-        return shards.tally(step.name, lambda shard: step.call(step.tally, shard.batch), merge)
-
-    def tally(shard: Shard) -> tuple[bool, Any]:
-        if shard.labels is not None:
-            return True, step.call(step.tally, shard.batch, shard.labels)
-        try:  # another file of the corpus may have labels
-            return False, step.call(step.tally, shard.batch, [None] * len(shard.batch))
-        except ReprkitError:
-            raise _no_labels(step) from None
-
-    shards, (labelled, total) = shards.tally(
-        step.name, tally, lambda a, b: (a[0] or b[0], merge(a[1], b[1]))
-    )
-    if not labelled:
-        raise _no_labels(step)
-    return shards, total
-
-
-def _fit_union(original: Union, shards: Shards, fit: StepFitter) -> tuple[Step, Shards]:
-    union, outputs = original.unfitted(), []
-    if union.learns:
-        shards = shards.kept(union.name)
-    for name, branch in original.branches.items():
-        union.branches[name], output = fit_chain(branch, shards, fit)
-        outputs.append(output)
-    if not union.learns:
-        return union, shards.map(union.apply)
-    return union, outputs[0].zip(outputs[1:], union.combine)
-
-
-def _learn(step: Step, shards: Shards) -> Shards:
-    """Have the step learn, and return its input, kept."""
-    if not step.merges:
-        shards, whole = _gather(step, shards)
-        if step.needs_labels and whole.labels is None:
-            raise _no_labels(step)
-        labels = [whole.labels] if step.needs_labels else []
-        while step.fit_with(step.learn, whole.batch, *labels) is ANOTHER_PASS:
+def fit_node(node: Node, shards: Shards, upstream: Upstream) -> tuple[Node, Shards]:
+    """The node with a fitted instance, and the shards, which it has yet to transform."""
+    node = node.prepared(upstream)
+    if node.needs_whole_corpus:
+        shards, whole = _gather(node, shards)
+        labels = [whole.labels] if node.step.needs_labels else []
+        while node.fit_with(node.step.learn, whole.batch, *labels) is ANOTHER_PASS:
             pass
-        return shards
-    while True:
-        shards, total = tally_pass(step, shards)
-        if step.fit_with(step.learn, total) is not ANOTHER_PASS:
-            return shards
-        del total  # or it would stay in memory beside the next one
+    elif node.step.learns:
+        shards, total = tally_pass(node, shards)
+        while node.fit_with(node.step.learn, total) is ANOTHER_PASS:
+            del total  # or it would stay in memory beside the next one
+            shards, total = tally_pass(node, shards)
+    return node, shards.last_pass()
 
 
-def _gather(step: Step, shards: Shards) -> tuple[Shards, Shard]:
+def fit_graph(
+    graph: StepGraph,
+    shards: Shards,
+    fit: Fitter = fit_node,
+    known: Set[str] = frozenset(),
+    keep: Set[str] = frozenset(),
+) -> tuple[StepGraph, Shards]:
+    """The fitted graph, and its output, which can be read once.
+
+    `fit` fits one node. `known` are the keys of outputs that the shards hold already, and `keep`
+    those that they should still hold afterwards.
+    """
+    fitted: list[Node] = []
+    schedule = graph.schedule(known)
+    shards = shards.map(_with_source)
+    for node in graph:
+        node, shards = fit(node, shards, upstream_of(node, fitted))
+        fitted.append(node)
+        if node.key in schedule:
+            shards = shards.map(partial(_run, node, schedule[node.key] | keep))
+    return StepGraph(fitted), shards
+
+
+def upstream_of(node: Node, earlier: Iterable[Node]) -> Upstream:
+    return lambda texts: StepGraph(earlier).until(node.before).encode(texts)
+
+
+def require_room(nodes: Iterable[Node], size: float) -> None:
+    """Refuse a corpus of `size` bytes if a step needs all of it in memory, and it cannot fit."""
+    for node in nodes:
+        if node.needs_whole_corpus:
+            require_memory(
+                size,
+                f"Step '{node.name}' needs the whole corpus at once, which",
+                "Fit on a sample, then encode the whole corpus with the saved model.",
+            )
+
+
+def tally_pass(node: Node, shards: Shards) -> tuple[Shards, Any]:
+    """The shards, kept, and the step's merged tally."""
+    step = node.step
+
+    def tally(shard: Shard) -> Any:
+        if not step.needs_labels:
+            return node.call(step.tally, shard.batch)
+        if shard.labels is not None:
+            return node.call(step.tally, shard.batch, shard.labels)
+        try:  # another file of the corpus may have labels
+            return node.call(step.tally, shard.batch, [None] * len(shard.batch))
+        except ReprkitError:
+            raise _no_labels(node) from None
+
+    return _training_pass(node, shards, tally, partial(node.call, step.merge))
+
+
+class _Total(NamedTuple):
+    value: Any
+    labelled: bool
+
+    @property
+    def overflowed(self) -> bool:
+        return getattr(self.value, "overflowed", False)
+
+
+def _training_pass(
+    node: Node, shards: Shards, tally: Callable[[Shard], Any], merge: Callable[[Any, Any], Any]
+) -> tuple[Shards, Any]:
+    """Tally the node's input. This is the only way to it, and leaves out the held-out rows."""
+
+    def tally_training(shard: Shard) -> _Total | None:
+        batch, labels, held_out = shard.outputs[node.before], shard.labels, shard.held_out
+        if held_out is not None and held_out.any():
+            rows = np.flatnonzero(~held_out)
+            if not len(rows):
+                return None
+            batch, labels = batch.take(rows), labels and [labels[row] for row in rows]
+        return _Total(tally(Shard(batch, labels)), labels is not None)
+
+    def merge_totals(first: _Total | None, second: _Total | None) -> _Total | None:
+        if first is None or second is None:
+            return first or second
+        return _Total(merge(first.value, second.value), first.labelled or second.labelled)
+
+    shards, total = shards.tally(node.name, tally_training, merge_totals)
+    if total is None:
+        raise InputError(f"Step '{node.name}' has nothing to learn from: every row is a test row.")
+    if node.step.needs_labels and not total.labelled:
+        raise _no_labels(node)
+    return shards, total.value
+
+
+def _gather(node: Node, shards: Shards) -> tuple[Shards, Shard]:
     """Stops once the shards could no longer be joined: a stream's size may not be known before."""
 
     def sized(shard: Shard) -> tuple[int, list[Shard]]:
@@ -120,16 +136,25 @@ def _gather(step: Step, shards: Shards) -> tuple[Shards, Shard]:
 
     def merge(total: tuple[int, list[Shard]], more: tuple[int, list[Shard]]) -> Any:
         size = total[0] + more[0]
-        require_room([step], size)
+        require_room([node], size)
         total[1].extend(more[1])
         return size, total[1]
 
-    shards, (_, parts) = shards.tally(step.name, sized, merge)
+    shards, (_, parts) = _training_pass(node, shards, sized, merge)
     return shards, Shard.concat(parts)
 
 
-def _no_labels(step: Step) -> InputError:
+def _with_source(shard: Shard) -> Shard:
+    return shard if shard.outputs else shard._replace(outputs={SOURCE: shard.batch})
+
+
+def _run(node: Node, keep: Set[str], shard: Shard) -> Shard:
+    outputs = node.run(shard.outputs, keep)
+    return shard._replace(batch=outputs[node.key], outputs=outputs)
+
+
+def _no_labels(node: Node) -> InputError:
     return InputError(
-        f"Step '{step.name}' learns from labels, and there are none. "
+        f"Step '{node.name}' learns from labels, and there are none. "
         "Pass them to fit, or name their column with --label."
     )

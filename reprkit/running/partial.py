@@ -1,106 +1,105 @@
-"""Fits a chain piece by piece, to the same result as one fit on everything.
+"""Fits a graph piece by piece, to the same result as one fit on everything.
 
 Each step that learns keeps its merged tally, and learns from it anew after every piece. The steps
-behind a vocabulary tally all the terms by name, since any may pass the pruning later.
+behind a vocabulary tally all the terms by name, since any may pass the pruning later. A step says
+where it fits through the optional members `tallies`, `preserves` and `unpruned`: see docs/scale.md.
 """
 
 import copy
-import functools
-from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from reprkit.batches import Texts
 from reprkit.errors import ConfigError
-from reprkit.running.fitting import fit_chain, fit_step, needs_all, tally_pass
-from reprkit.running.shards import Shard, Shards
-from reprkit.steps import ANOTHER_PASS, Step, Union, walk
+from reprkit.running.fitting import fit_graph, tally_pass, upstream_of
+from reprkit.running.shards import Shards
+from reprkit.steps import ANOTHER_PASS, BatchType, Node, Step, StepGraph
+from reprkit.steps.node import Upstream
 
 _KEPT = "partial_fit_"  # a learner's saved state: what it had before learning, and its tally
 _LEVELS = ["nothing", "presence", "values", "anything"]
 
 
-def has_tallies(chain: Sequence[Step]) -> bool:
+def has_tallies(graph: StepGraph) -> bool:
     """Whether the steps have been through `add_piece`."""
-    return any(hasattr(step, _KEPT) for step in walk(chain))
+    return any(_KEPT in node.state for node in graph)
 
 
-def add_piece(chain: Sequence[Step], shards: Shards) -> list[Step]:
-    """Copies of the steps with the piece added to their tallies. They have yet to `relearn`."""
-    leaders = [vocabulary for vocabulary, _ in _pairs(chain)]
-    return fit_chain(chain, shards, functools.partial(_add, has_tallies(chain), leaders))[0]
+def add_piece(graph: StepGraph, shards: Shards) -> StepGraph:
+    """The graph with the piece added to its steps' tallies. They have yet to `relearn`."""
+    resuming, vocabularies = has_tallies(graph), {key for key, _ in _pairs(graph)}
+    learners = [node for node in graph if node.step.learns]
+    feeding = {key for node in learners for key in graph.until(node.before).nodes}
+    nodes: list[Node] = []
+
+    def add(node: Node, shards: Shards, upstream: Upstream) -> tuple[Node, Shards]:
+        """Gives the node to run on the piece, for the learners behind it to tally."""
+        idle = replace(node, step=_Idle(), trusted=True)
+        if not node.step.learns:
+            nodes.append(node if resuming else node.prepared(upstream))
+            return nodes[-1] if node.key in feeding else idle, shards
+        prepared, earlier = node.state[_KEPT] if resuming else (node.prepared(upstream).state, None)
+        tallier = node.restored(copy.deepcopy(prepared))
+        if unpruned := getattr(tallier.step, "unpruned", None):
+            tallier.step = unpruned()
+        shards, total = tally_pass(tallier, shards)
+        # Only a vocabulary changes what the learners behind it tally.
+        if leads := node.key in vocabularies:
+            tallier.fit_with(tallier.step.learn, total)
+        if resuming:
+            total = tallier.call(tallier.step.merge, copy.deepcopy(earlier), total)
+        nodes.append(node.restored({_KEPT: (prepared, total)}))
+        return tallier if leads else idle, shards.last_pass()
+
+    fit_graph(graph, shards, add)
+    return StepGraph(nodes)
 
 
-def relearn(chain: Sequence[Step]) -> list[Step]:
-    """Fitted copies of the steps. An empty text goes through them, to show the features."""
-    followers = [learner for _, learner in _pairs(chain)]
-
-    def learn(original: Step, shards: Shards) -> tuple[Step, Shards]:
-        step = copy.copy(original)
-        if step.learns:
-            prepared, tally = copy.deepcopy(getattr(step, _KEPT))
-            step.restore(prepared)
-            if original in followers:
-                shards = shards.kept(step.name)
-                tally = tally.aligned(next(iter(shards)).batch.names)
-            if step.fit_with(step.learn, tally) is ANOTHER_PASS:
-                raise _refusal(f"'{step.name}' reads the corpus more than once")
-        return step, shards.map(step.apply)
-
-    return fit_chain(chain, Shards([Shard(Texts([""]))]), learn)[0]
+def relearn(graph: StepGraph) -> StepGraph:
+    """The graph with each step fitted on its tally."""
+    followers = {key for _, key in _pairs(graph)}
+    fitted: list[Node] = []
+    for node in graph:
+        if node.step.learns:
+            prepared, tally = copy.deepcopy(kept := node.state[_KEPT])
+            node = node.restored({_KEPT: kept} | prepared)
+            if node.key in followers:
+                tally = tally.aligned(upstream_of(node, fitted)([""]).names)
+            if node.fit_with(node.step.learn, tally) is ANOTHER_PASS:
+                raise _refusal(f"'{node.name}' reads the corpus more than once")
+        fitted.append(node.restored(node.state) if node.branches else node)  # with new names
+    return StepGraph(fitted)
 
 
-def _add(
-    resuming: bool, leaders: list[Step], original: Step, shards: Shards
-) -> tuple[Step, Shards]:
-    """The step with the piece in its tally, and what the steps behind it are to tally."""
-    if not original.learns:
-        return (original, shards.map(original.apply)) if resuming else fit_step(original, shards)
-    step = original.unfitted()
-    if resuming:
-        step.restore(getattr(original, _KEPT)[0])
-    else:
-        step.fit_with(step.prepare)
-    tallier = step.unpruned() or step
-    shards, total = tally_pass(tallier, shards)
-    shards = shards.last_pass()
-    if original in leaders:  # any other learner changes nothing that a follower tallies
-        tallier.fit_with(tallier.learn, total)
-        shards = shards.map(tallier.apply)
-    if resuming:
-        total = step.call(tallier.merge, copy.deepcopy(getattr(original, _KEPT)[1]), total)
-    setattr(step, _KEPT, (step.state, total))
-    return step, shards
+class _Idle(Step):
+    """Stands in for a step whose work no tally depends on."""
+
+    def gives(self, arriving: BatchType) -> BatchType:
+        return arriving
+
+    def transform(self, *batches: Any) -> Any:
+        return batches[0]
 
 
-def _pairs(chain: Sequence[Step]) -> list[tuple[Step, Step]]:
-    """Each vocabulary with each learner behind it. Refuses a chain whose tallies cannot be kept."""
-    pairs = []
-    for step in walk(chain):
-        if needs_all(step):
-            raise _refusal(f"'{step.name}' needs the whole corpus at once")
-    for path in _paths(chain):
-        learners = [at for at, step in enumerate(path) if step.learns]
-        for at in learners[1:]:
-            first, step = path[learners[0]], path[at]
-            needed = _LEVELS.index(step.tallies)
-            for earlier in path[learners[0] : at]:
-                if not first.unpruned() or _LEVELS.index(earlier.preserves) < needed:
-                    raise _refusal(
-                        f"'{step.name}' learns from the output of '{earlier.name}', which later "
-                        "pieces would change"
-                    )
-            pairs.append((first, step))
+def _pairs(graph: StepGraph) -> set[tuple[str, str]]:
+    """The keys of each vocabulary and each learner behind it. Refuses what tallies cannot fit."""
+    pairs = set()
+    for node in graph:
+        if node.needs_whole_corpus:
+            raise _refusal(f"'{node.name}' needs the whole corpus at once")
+    for node in filter(lambda node: node.step.learns, graph):
+        needed = _LEVELS.index(getattr(node.step, "tallies", "anything"))
+        for earlier in graph.until(node.before):
+            learners = [one for one in graph.until(earlier.key) if one.step.learns]
+            if not learners or earlier.branches:
+                continue
+            preserved = _LEVELS.index(getattr(earlier.step, "preserves", "nothing"))
+            if not hasattr(learners[0].step, "unpruned") or preserved < needed:
+                raise _refusal(
+                    f"'{node.name}' learns from the output of '{earlier.name}', which later "
+                    "pieces would change"
+                )
+            pairs.add((learners[0].key, node.key))
     return pairs
-
-
-def _paths(chain: Sequence[Step]) -> list[list[Step]]:
-    """Each way through the chain, taking one branch of every union."""
-    paths: list[list[Step]] = [[]]
-    for step in chain:
-        ways = [[step]]
-        if isinstance(step, Union):
-            ways = [way for branch in step.branches.values() for way in _paths(branch)]
-        paths = [path + way for path in paths for way in ways]
-    return paths
 
 
 def _refusal(cause: str) -> ConfigError:

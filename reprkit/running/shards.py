@@ -1,12 +1,12 @@
 """A corpus as a series of batches, with work on them put off until someone reads them."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, TypeAlias
 
+from reprkit.arrays import Flags
 from reprkit.batches import Batch
-from reprkit.memory import release_memory
 from reprkit.running.spool import Spool
 from reprkit.threads import in_threads
 
@@ -20,6 +20,10 @@ class Shard(NamedTuple):
     batch: Batch[Any]
     labels: Sequence[Any] | None = None
     ids: Sequence[str] | None = None
+    held_out: Flags | None = None
+    """Which documents are only encoded, and never learned from."""
+    outputs: Mapping[str, Batch[Any]] = {}
+    """While a graph is fitted, the batches that its later nodes read. `batch` is the latest."""
 
     @classmethod
     def concat(cls, shards: Iterable["Shard"]) -> "Shard":
@@ -40,31 +44,11 @@ class Shards:
     on_disk: bool = False
     """Whether shards wait for the next pass in a temporary file, as a stream's must."""
     watch: Watcher | None = None
-    frugal: bool = False
-    """Whether to spend time on giving memory back."""
-    draining: bool = False
-    """Whether reading lets go of kept shards. Else it frees only scratch, soon used again."""
 
-    def map(self, function: Callable[[Batch[Any]], Batch[Any]]) -> Self:
-        """These shards with `function` applied to each batch."""
+    def map(self, function: Callable[[Shard], Shard]) -> Self:
+        """These shards with `function` applied to each."""
         before = self.finish
-
-        def finish(item: Any) -> Shard:
-            batch, labels, ids = before(item)
-            return Shard(function(batch), labels, ids)
-
-        return self._with(self.source, finish, self.draining)
-
-    def zip(self, others: Sequence[Self], combine: Callable[[list[Any]], Batch[Any]]) -> Self:
-        """Combine the batches that these and other shards hold for the same documents."""
-        finishes = [shards.finish for shards in (self, *others)]
-
-        def finish(items: Sequence[Any]) -> Shard:
-            parts = [finish(item) for finish, item in zip(finishes, items, strict=True)]
-            return parts[0]._replace(batch=combine([part.batch for part in parts]))
-
-        source = zip(*(shards.source for shards in (self, *others)), strict=True)
-        return self._with(source, finish, any(shards.draining for shards in (self, *others)))
+        return replace(self, finish=lambda item: function(before(item)))
 
     def tally(
         self, stage: str, tally: Callable[[Shard], Any], merge: Callable[[Any, Any], Any]
@@ -78,7 +62,7 @@ class Shards:
         spooled = isinstance(self.source, Spool) and self.finish is Shards.finish
         kept: Spool | deque[Shard] = Spool() if self.on_disk else deque()
         total = None
-        for number, (shard, part) in enumerate(self._through(work)):
+        for number, (shard, part) in enumerate(in_threads(work, self.source, self.threads)):
             if not spooled:
                 kept.append(shard)
             total = merge(total, part) if number else part
@@ -86,43 +70,24 @@ class Shards:
                 kept = Spool(kept)  # or the shards would hold the terms that the tally let go
             if self.watch:
                 self.watch(stage, len(shard.batch))
-        return self if spooled else self._with(kept, Shards.finish), total
-
-    def kept(self, stage: str) -> Self:
-        """These shards, finished and fit to be read many times."""
-        return self.tally(stage, lambda _: None, lambda *_: None)[0]
+        return self if spooled else replace(self, source=kept, finish=Shards.finish), total
 
     def last_pass(self) -> Self:
         """Kept shards that will be read only once more, and can be let go one by one."""
         kept = self.source
         if not isinstance(kept, deque):
             return self
-        return self._with((kept.popleft() for _ in range(len(kept))), self.finish, draining=True)
+        return replace(self, source=(kept.popleft() for _ in range(len(kept))))
 
     def each(self, function: Callable[[int, Iterator[Shard]], Any]) -> list[Any]:
         """What `function` makes of each numbered share of the shards. One machine has one share."""
         return [function(0, with_ids(self))]
 
     def __iter__(self) -> Iterator[Shard]:
-        for shard in self._through(self.finish):
+        for shard in in_threads(self.finish, self.source, self.threads):
             if self.watch:
                 self.watch("encode", len(shard.batch))
             yield shard
-
-    def _through(self, work: Callable[[Any], Any]) -> Iterator[Any]:
-        number = 0
-        for number, result in enumerate(in_threads(work, self.source, self.threads)):
-            yield result
-            if self.frugal and self.draining and number:
-                release_memory()
-        if self.frugal and number:  # a single shard frees too little
-            release_memory()
-
-    def _with(
-        self, source: Iterable[Any], finish: Callable[[Any], Shard], draining: bool = False
-    ) -> Self:
-        settings = self.threads, self.on_disk, self.watch, self.frugal
-        return type(self)(source, finish, *settings, draining)
 
 
 def with_ids(shards: Iterable[Shard], start: int = 0) -> Iterator[Shard]:

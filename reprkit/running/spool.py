@@ -17,16 +17,21 @@ class Spool:
         self._file = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
         weakref.finalize(self, discard, self._file)
         self._starts = [0]
-        self._names: Any = None
+        self._names: list[Any] = []
         for shard in shards:
             self.append(shard)
 
     def append(self, shard: Any) -> None:
-        names = shard.batch.names
+        names = [batch.names for batch in (shard.batch, *shard.outputs.values())]
         self._names = self._names if len(self) else names
+        shared = {
+            id(own): place
+            for place, (own, first) in enumerate(zip(names, self._names, strict=True))
+            if own is not None and own == first
+        }
         try:
             self._file.seek(self._starts[-1])
-            _Writer(self._file, names if names == self._names else None).dump(shard)
+            _Writer(self._file, shared).dump(shard)
             self._file.flush()
         except OSError as error:
             raise ReprkitError(
@@ -53,12 +58,12 @@ def discard(file: Any) -> None:
 class _Writer(pickle.Pickler):
     """Leaves out the feature names, which all shards share and which can outweigh one."""
 
-    def __init__(self, file: Any, names: Any) -> None:
+    def __init__(self, file: Any, places: dict[int, int]) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self.names = names
+        self.places = places
 
-    def persistent_id(self, part: Any) -> str | None:
-        return "names" if part is self.names and part is not None else None
+    def persistent_id(self, part: Any) -> int | None:
+        return self.places.get(id(part))
 
 
 class _Reader(pickle.Unpickler):
@@ -66,5 +71,5 @@ class _Reader(pickle.Unpickler):
         super().__init__(file)
         self.names = names
 
-    def persistent_load(self, _: Any) -> Any:
-        return self.names
+    def persistent_load(self, place: int) -> Any:
+        return self.names[place]

@@ -5,14 +5,14 @@ import functools
 import pickle
 import uuid
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from reprkit.discovery import Origin, registry
 from reprkit.discovery.local import files_with_measures, load_plugin
 from reprkit.errors import PluginError, ReprkitError, import_extra
-from reprkit.steps import Step, walk
+from reprkit.steps import Node, Step
 
 _LACKING = ImportError, AttributeError, ReprkitError
 
@@ -35,9 +35,9 @@ def connect(address: str | None) -> Iterator[Any]:
 
 
 class Workers:
-    """The workers of a cluster, checked to have the plugins that a chain needs."""
+    """The workers of a cluster, checked to have the plugins that some nodes need."""
 
-    def __init__(self, client: Any, chain: Sequence[Step]) -> None:
+    def __init__(self, client: Any, nodes: Iterable[Node]) -> None:
         if not hasattr(client, "nthreads"):
             raise ReprkitError(f"client must be a distributed.Client, not {type(client).__name__}.")
         self.client = client
@@ -45,8 +45,8 @@ class Workers:
         turns = sorted((turn, place) for place, n in client.nthreads().items() for turn in range(n))
         self._places: list[str | None] = [place for _, place in turns] or [None]
         self.threads = len(self._places)
-        for step in {step.name: step for step in walk(chain)}.values():
-            self._check(step)
+        for node in {node.name: node for node in nodes}.values():
+            self._check(node.name, node.template)
 
     def task(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         """A function that submits a call of `function`, which is sent to each worker only once.
@@ -92,10 +92,10 @@ class Workers:
             warnings.filterwarnings("ignore", "Sending large graph")
             return self.client.submit(*call, key=f"reprkit-{name}-{uuid.uuid4().hex}", **wish)
 
-    def _check(self, step: Step) -> None:
-        wanted = _origin(step.name)
+    def _check(self, name: str, step: Step) -> None:
+        wanted = _origin(name)
         package = " ".join(wanted).strip() if wanted else type(step).__module__
-        answers = self.client.run(_inspect, step.name, _dumps(step.unfitted()), on_error="return")
+        answers = self.client.run(_inspect, name, _dumps(step), on_error="return")
         for worker, answer in answers.items():
             if isinstance(answer, _LACKING):
                 fault = str(answer)
@@ -104,7 +104,7 @@ class Workers:
             else:
                 continue
             raise PluginError(
-                f"Worker {worker} cannot run the step '{step.name}' of {package} ({fault}). "
+                f"Worker {worker} cannot run the step '{name}' of {package} ({fault}). "
                 "Install the same plugins on every worker, and restart them."
             )
 

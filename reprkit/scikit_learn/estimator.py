@@ -2,15 +2,16 @@
 
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
-from reprkit.config import build_chain
+from reprkit.config import build_graph
 from reprkit.errors import ConfigError, suggest
 from reprkit.memory import require_memory
 from reprkit.scikit_learn.vectorizers import fitted_like, steps_of
-from reprkit.steps import Step, Union, walk
-from reprkit.steps.addresses import addresses, numbered
+from reprkit.steps import Node, Step, StepGraph
 
 
 class Estimator:
@@ -18,11 +19,11 @@ class Estimator:
 
     name: str
     config: Any
-    steps: list[Step]
+    graph: StepGraph
     _fitted: bool
-    _ready: Callable[[], list[Step]]
+    _ready: Callable[[], StepGraph]
     get_feature_names_out: Callable[..., Any]
-    _container = "default"
+    _container: str | None = None
 
     def __init__(self, config: Any) -> None:
         raise NotImplementedError
@@ -35,22 +36,27 @@ class Estimator:
         """
         pipeline = cls({"name": "sklearn", "steps": steps_of(vectorizer)})
         if hasattr(vectorizer, "vocabulary_"):
-            pipeline.steps = [fitted_like(step, vectorizer) for step in pipeline.steps]
+            pipeline.graph = fitted_like(pipeline.graph, vectorizer)
             pipeline._fitted = True
         return pipeline
 
     @property
+    def steps(self) -> list[Any]:
+        """The steps, nested as in a config."""
+        return self.graph.entries(lambda node: node.step)
+
+    @property
     def named_steps(self) -> dict[str, Step]:
         """Every step by its address: `count`, `replace_2`, or `union__words__count`."""
-        return dict(addresses(self.steps))
+        return {node.key: node.step for node in self.graph}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments and, if `deep`, each step and its `step__parameter`s."""
         arguments = list(inspect.signature(type(self)).parameters)
         found = {name: getattr(self, name) for name in arguments}
-        for address, step in self.named_steps.items() if deep else ():
-            found.setdefault(address, step)
-            found |= {f"{address}__{name}": value for name, value in step.parameters.items()}
+        for node in self.graph if deep else ():
+            found.setdefault(node.key, node.step)
+            found |= {f"{node.key}__{name}": value for name, value in node.parameters.items()}
         return found
 
     def set_params(self, **parameters: Any) -> Self:
@@ -67,8 +73,7 @@ class Estimator:
                 if name not in known:
                     raise ConfigError(f"There is no parameter '{name}'. {suggest(name, known)}")
             changed = changed._rebuilt(parameters)
-            steps = [step.to_config(defaults=False) for step in changed.steps]
-            given["config"] = {"name": changed.name, "steps": steps}
+            given["config"] = {"name": changed.name, "steps": changed.graph.config(defaults=False)}
         self.__dict__ = vars(changed) | given | {"_container": self._container}
         return self
 
@@ -80,24 +85,28 @@ class Estimator:
         return self
 
     def _framed(self, encoded: Any, documents: Any) -> Any:
-        """The output in the container that `set_output` chose."""
-        if self._container == "default":
+        """The output in the container that `set_output` chose, or else `sklearn.set_config`."""
+        container, is_matrix = self._container, len(getattr(encoded, "shape", ())) == 2
+        # Another thread may be halfway through importing it.
+        if not container and (get := getattr(sys.modules.get("sklearn"), "get_config", None)):
+            container = get()["transform_output"] if is_matrix else None
+        if container is None or container == "default":
             return encoded
-        if len(getattr(encoded, "shape", ())) != 2:
+        if not is_matrix:
             raise ConfigError(f"A table cannot hold {type(encoded).__name__}, only a matrix.")
         if hasattr(encoded, "toarray"):
             size = encoded.shape[0] * encoded.shape[1] * encoded.dtype.itemsize
             require_memory(size, "A dense table", 'Prune, or set_output(transform="default").')
             encoded = encoded.toarray()
-        library, names = importlib.import_module(self._container), self.get_feature_names_out()
-        if self._container == "polars":
+        library, names = importlib.import_module(container), self.get_feature_names_out()
+        if container == "polars":
             return library.DataFrame(encoded, schema=list(names), orient="row")
         index = documents.index if isinstance(documents, library.Series) else None
         return library.DataFrame(encoded, index, names, copy=False)
 
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         """An unfitted pipeline of the same step classes, which a worker's registry may lack."""
-        config = {"name": self.name, "steps": _with_changes(self.steps, changes)}
+        config = {"name": self.name, "steps": _with_changes(self.graph, changes)}
         return type(self)(**self.get_params(deep=False) | {"config": config})
 
     def __sklearn_clone__(self) -> Self:
@@ -106,43 +115,37 @@ class Estimator:
         return clone
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._fitted or not any(step.learns for step in walk(self.steps))
+        return self._fitted or not self.graph.learns
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
         return Tags(
             estimator_type=None,
-            target_tags=TargetTags(required=any(step.needs_labels for step in self.steps)),
+            target_tags=TargetTags(required=self.graph.needs_labels),
             transformer_tags=TransformerTags(preserves_dtype=[]),
             input_tags=InputTags(two_d_array=False, string=True),
         )
 
 
-def _with_changes(chain: list[Step], changes: dict[str, Any], prefix: str = "") -> list[Any]:
-    """A config's list for the chain, after the changes that `set_params` was given."""
-    entries = []
-    for address, step in numbered(chain, prefix):
-        entry = changes.get(address, step)
-        if entry is None or entry in ("passthrough", "drop"):
-            continue
-        if inside := {key: changes[key] for key in changes if key.startswith(f"{address}__")}:
-            step = entry if isinstance(entry, Step) else build_chain([entry])[-1]
-            entry = _changed_inside(step, inside, address)
-        entries.append(entry.unfitted() if isinstance(entry, Step) else entry)
-    return entries
+def _with_changes(graph: StepGraph, changes: dict[str, Any]) -> list[Any]:
+    """A config's `steps` for the graph, after the changes that `set_params` was given."""
+    nodes, replaced = [], {}
+    for node in graph:
+        given = {key.removeprefix(f"{node.key}__"): value for key, value in changes.items()}
+        own = {name: given[name] for name in node.parameters if f"{node.key}__{name}" in changes}
+        if node.key in changes:
+            entry = None if changes[node.key] in ("passthrough", "drop") else changes[node.key]
+            if entry is not None and own:
+                *_, other = build_graph([entry])
+                entry = _with_parameters(other, own, node.key)
+            replaced[node.key] = entry
+        nodes.append(_with_parameters(node, own, node.key) if own else node)
+    return StepGraph(nodes).entries(lambda node: node, replaced)
 
 
-def _changed_inside(step: Step, changes: dict[str, Any], address: str) -> Any:
-    """A step with other parameters, or a union with changes to its branches."""
-    if isinstance(step, Union):
-        branches = {
-            name: _with_changes(branch, changes, f"{address}__{name}__")
-            for name, branch in step.branches.items()
-        }
-        return {"union": branches}
-    given = {key.removeprefix(f"{address}__"): value for key, value in changes.items()}
+def _with_parameters(node: Node, parameters: dict[str, Any], address: str) -> Node:
     try:
-        return type(step)(**step.parameters | given).named(step.name, trusted=False)
+        return replace(node, template=type(node.template)(**node.parameters | parameters))
     except ConfigError as error:
         raise ConfigError(error.cause, address) from None

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from reprkit.errors import ConfigError
-from reprkit.running import Shards, fit_chain
-from reprkit.steps import Step
+from reprkit.running import Shards, fit_graph
+from reprkit.steps import Node, StepGraph
+from reprkit.steps.node import Upstream
 from reprkit.strings import Strings
 
 _DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
@@ -39,19 +40,21 @@ def steps_of(vectorizer: Any) -> list[Any]:
     return [*_cleaning(vectorizer), *_terms(vectorizer), *_numbers(vectorizer, weighs)]
 
 
-def fitted_like(step: Step, vectorizer: Any) -> Step:
-    """The step with what the vectorizer learned, which includes no counts."""
+def fitted_like(graph: StepGraph, vectorizer: Any) -> StepGraph:
+    """The graph with what the vectorizer learned, which includes no counts."""
     terms = Strings.of(vectorizer.get_feature_names_out())
-    if step.name == "count":
-        step.restore({"terms_": terms, "counts_": np.zeros(len(terms), np.int64)})
-    elif step.name == "tfidf":
+    states = {"count": {"terms_": terms, "counts_": np.zeros(len(terms), np.int64)}}
+    if "tfidf" in graph.nodes:
         if vectorizer.use_idf and not hasattr(vectorizer, "idf_"):
             raise _refusal("idf_", "It has a vocabulary_ and no idf_. Fit it, or clone it.")
         idf = vectorizer.idf_ if vectorizer.use_idf else np.ones(len(terms))
-        step.restore({"weights_": np.where(np.isfinite(idf), idf, 0).astype(np.float64)})
-    else:
-        return fit_chain([step], Shards([]))[0][0]
-    return step
+        states["tfidf"] = {"weights_": np.where(np.isfinite(idf), idf, 0).astype(np.float64)}
+
+    def fit(node: Node, shards: Shards, upstream: Upstream) -> tuple[Node, Shards]:
+        known = node.name in states
+        return node.restored(states[node.name]) if known else node.prepared(upstream), shards
+
+    return fit_graph(graph, Shards([]), fit)[0]
 
 
 def _refusal(what: str, advice: str) -> ConfigError:

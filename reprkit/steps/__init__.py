@@ -1,19 +1,26 @@
-"""The contract between the core and a step."""
+"""What a step is, and the graph that a config's steps form."""
 
-from reprkit.steps.parameters import Parameter, paths_in
-from reprkit.steps.step import ANOTHER_PASS, Step
+from reprkit.steps.graph import SOURCE, StepGraph
+from reprkit.steps.node import Node
+from reprkit.steps.parameters import Parameter, parameter_values, parameters_of, paths_in
+from reprkit.steps.step import ANOTHER_PASS, BatchType, Step, signature_of
 from reprkit.steps.tally import Tally
-from reprkit.steps.union import Union, apply_chain, walk
+from reprkit.steps.union import Union
 from reprkit.steps.values import Range
 
 __all__ = [
     "ANOTHER_PASS",
+    "SOURCE",
+    "BatchType",
+    "Node",
     "Parameter",
     "Range",
     "Step",
+    "StepGraph",
     "Tally",
     "Union",
-    "apply_chain",
+    "parameter_values",
+    "parameters_of",
     "paths_in",
-    "walk",
+    "signature_of",
 ]

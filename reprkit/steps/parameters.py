@@ -8,6 +8,7 @@ import itertools
 import sys
 import textwrap
 import typing
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -103,6 +104,41 @@ def parameters_of(step: type) -> dict[str, Parameter]:
                     annotation = annotation | None
                 found[name] = Parameter(step, name, annotation, default)
     return found
+
+
+def read_parameters(owner: type, given: Mapping[Any, Any]) -> dict[str, Any]:
+    """A value for each annotated field of `owner`. A mistake names its file and line."""
+    known = parameters_of(owner)
+    for key in given:
+        if key not in known:
+            raise ConfigError(f"there is no parameter '{key}'. {suggest(key, known)}", where(key))
+    placed = {str(key): (value, where(value) or where(key)) for key, value in given.items()}
+    return {
+        name: parameter.read(*placed[name]) if name in placed else parameter.fallback()
+        for name, parameter in known.items()
+    }
+
+
+def parameter_values(step: object) -> dict[str, Any]:
+    """A step's parameters, by name."""
+    return {name: getattr(step, name) for name in parameters_of(step.__class__)}
+
+
+def written_parameters(
+    step: object, defaults: bool = True, folder: Path | None = None
+) -> dict[str, Any]:
+    """The same as a config in `folder` writes them, with or without those at their default."""
+    known = parameters_of(step.__class__)
+    return {
+        name: Parameter.write(value, folder)
+        for name, value in parameter_values(step).items()
+        if defaults or value != known[name].default
+    }
+
+
+def spelled(parameters: Mapping[str, Any]) -> str:
+    """As the keywords of a call: `min=1, max=2`."""
+    return ", ".join(f"{name}={value!r}" for name, value in parameters.items())
 
 
 def _evaluated(annotation: str, owner: type) -> Any:

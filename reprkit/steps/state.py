@@ -1,68 +1,77 @@
-"""Tells a step's state from its other attributes: by name, or by what fitting has changed."""
+"""The state rule: each fit starts from a new instance, and what is learned ends in `_`."""
 
-import contextlib
-import copy
+import dataclasses
+import enum
 import functools
 import inspect
-import pickle
+import numbers
+import re
+import types
+from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
+from reprkit.errors import PluginError
 
-@functools.cache
+_IMMUTABLE = (
+    types.NoneType, numbers.Number, str, bytes, range, type, enum.Enum, PurePath, re.Pattern,
+    types.MappingProxyType, types.BuiltinFunctionType,
+)  # fmt: skip
+
+
 def is_state(name: str) -> bool:
-    """Whether the name alone marks an attribute as state, as `terms_` does."""
-    return name.endswith("_") and not name.startswith("_")
+    return name.endswith("_") and not name.startswith("__")
+
+
+def state_of(step: object) -> dict[str, Any]:
+    """What a step has learned, by name."""
+    return {name: value for name, value in vars(step).items() if is_state(name)}
 
 
 @functools.cache
 def cached_names(step: type) -> frozenset[str]:
     """The attributes that a step can build again, and so never copies or saves."""
     found = inspect.getmembers(step, lambda member: isinstance(member, functools.cached_property))
-    return frozenset([*dict(found), "_first_names"])
+    return frozenset(dict(found))
 
 
-def class_values(cls: type) -> dict[str, Any]:
-    """Class attributes such as `seen_ = {}`, but no methods, nor those annotated as `ClassVar`."""
-    found: dict[str, Any] = {}
-    for base in reversed(cls.__mro__):
-        hints = inspect.get_annotations(base)
-        for name in vars(base):
-            if not name.startswith("__") and "ClassVar" not in str(hints.get(name)):
-                found[name] = vars(base)[name]
-    return {name: value for name, value in found.items() if not hasattr(value, "__get__")}
+def check_changes(step: Any, before: Mapping[str, Any], method: str) -> None:
+    """Refuse whatever a method has set besides state. `before` holds the earlier attributes."""
+    for name, value in step.__getstate__().items():
+        if not is_state(name) and (name not in before or before[name] is not value):
+            raise PluginError(
+                f"{method} sets self.{name}, but what a step learns must end in _, so that it is "
+                f"saved and no other fit sees it. Write self.{name.strip('_')}_ instead."
+            )
 
 
-def own_copy(value: Any, copies: dict[int, Any]) -> Any:
-    """A value that can be filled or fitted without changing the original.
+def check_class_attributes(cls: type) -> None:
+    """Refuse a mutable class attribute, as all fits would share it, unless it is a `ClassVar`."""
+    hints = {
+        name: str(hint)
+        for base in reversed(cls.__mro__)
+        for name, hint in inspect.get_annotations(base).items()
+    }
+    for name in {name for base in cls.__mro__ for name in vars(base)}:
+        # Each instance gets its own copy of a parameter's default.
+        is_parameter = name in hints and not name.startswith("_") and not name.endswith("_")
+        if is_parameter or "ClassVar" in hints.get(name, "") or name.startswith(("__", "_abc_")):
+            continue
+        value = inspect.getattr_static(cls, name)
+        if not _is_immutable(value):
+            raise PluginError(
+                f"{cls.__name__}.{name} is a {type(value).__name__}, which all fits would share. "
+                f"If it learns, make it in learn or prepare, as self.{name.strip('_')}_. "
+                f"If it is a constant, write `{name}: ClassVar = ...`."
+            )
 
-    `copies` holds those made so far, so that attributes which share an object go on doing so.
-    """
-    if isinstance(value, dict):
-        mapping = copy.copy(value)
-        for key, item in value.items():
-            mapping[key] = own_copy(item, copies)
-        return mapping
-    if type(value) is list:
-        return [own_copy(item, copies) for item in value]
-    known = len(copies)
-    try:
-        return value if type(value) is object else copy.deepcopy(value, copies)  # not a sentinel
-    except Exception:  # such as a lock or a stemmer, which stays shared
-        while len(copies) > known:
-            copies.popitem()  # half made
-        return value
 
-
-def is_unchanged(value: Any, original: Any) -> bool:
-    """Whether `value` is the original, or an `own_copy` of it that nobody has filled."""
-    if value is original:
-        return True
-    if type(value) is not type(original):
-        return False
-    with contextlib.suppress(ValueError):  # it holds arrays
-        if isinstance(value, list | dict | set) and value == original:
-            return True
-    try:
-        return pickle.dumps(value) == pickle.dumps(original)
-    except Exception:
-        return False
+def _is_immutable(value: Any) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_immutable, value))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        frozen: bool = value.__dataclass_params__.frozen  # type: ignore[attr-defined]
+        return frozen and _is_immutable(tuple(vars(value).values()))
+    is_method = hasattr(value, "__get__") and not inspect.ismethod(value)
+    is_own_field = isinstance(value, dataclasses.Field)  # each instance calls its factory
+    return isinstance(value, _IMMUTABLE) or type(value) is object or is_method or is_own_field

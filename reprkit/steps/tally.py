@@ -59,14 +59,16 @@ class Tally:
     def table(self) -> StringTable:
         """Finds each term's place in the sums."""
         if self._table is None:
-            self._table = StringTable.holding(self.terms)
+            self._table = StringTable()
+            self._table.reserve(len(self.terms))
+            self._table.remember(self.terms)
         return self._table
 
     def __iadd__(self, other: "Tally") -> Self:
         places = None
         if other.terms != self.terms:
-            # The terms are often a waiting shard's types, which so need no copy of their own.
-            places = self.table.adopt(other.terms)
+            # The terms are often a waiting shard's types, which a vocabulary will look up here.
+            places = self.table.remember(other.terms)
             self.terms = self.table.strings
         added = other._trimmed()
         for name in self._sums | added:

@@ -1,67 +1,38 @@
-"""Chains side by side."""
+"""The step that joins the branches of a union."""
 
-import copy
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, Self
+import dataclasses
+import math
+from collections.abc import Iterator
+from typing import Annotated
 
-from reprkit.batches import Batch, Matrix
+from reprkit.batches import Branch, Matrix
 from reprkit.steps.step import Step
+from reprkit.steps.values import Range
 from reprkit.strings import Strings
 
+Weight = Annotated[float, Range(0)]
 
-class Union(Step, own_init=True):
-    """Run branches on the same documents and put their columns side by side."""
 
-    def __init__(self, branches: dict[str, list[Step]]) -> None:
-        self._name, self._trusted = "union", True
-        self.branches = branches
-        self._names: Strings | None = None
+class Union(Step):
+    """Put the columns of several branches side by side. A branch's name prefixes its features."""
 
-    @property
-    def learns(self) -> bool:
-        return any(step.learns for step in walk(self.all_steps))
+    weights: dict[str, Weight]
+    """What each branch's values are multiplied by, by its name."""
 
-    @property
-    def needs_labels(self) -> bool:
-        return any(step.needs_labels for step in walk(self.all_steps))
+    _names: Strings | None = None
 
-    @property
-    def all_steps(self) -> list[Step]:
-        return [step for chain in self.branches.values() for step in chain]
-
-    def unfitted(self) -> Self:
-        union = copy.copy(self)
-        union.branches = {name: [s.unfitted() for s in c] for name, c in self.branches.items()}
-        union._names = None
-        return union
-
-    def to_config(self, defaults: bool = True, folder: Path | None = None) -> Any:
-        branches = {
-            name: [step.to_config(defaults, folder) for step in chain]
-            for name, chain in self.branches.items()
-        }
-        return {"union": branches}
-
-    def apply(self, batch: Batch[Any]) -> Matrix:
-        return self.combine([apply_chain(chain, batch) for chain in self.branches.values()])
-
-    def combine(self, matrices: Sequence[Any]) -> Matrix:
-        """Join the branches' outputs. A branch's name prefixes its features."""
+    def transform(self, *matrices: Matrix) -> Matrix:
         if self._names is None:
-            pairs = zip(self.branches, matrices, strict=True)
+            pairs = zip(self.weights, matrices, strict=True)
             self._names = Strings.concat([matrix.names.wrap(f"{name}:") for name, matrix in pairs])
-        return Matrix.side_by_side(matrices, self._names)
+        weighted = list(zip(matrices, self.weights.values(), strict=True))
+        parts = [m if weight == 1 else m.with_data(m.data * weight) for m, weight in weighted]
+        branches = tuple(branch for pair in weighted for branch in _branches(*pair))
+        return dataclasses.replace(Matrix.side_by_side(parts, self._names), branches=branches)
 
 
-def apply_chain(chain: Sequence[Step], batch: Batch[Any]) -> Batch[Any]:
-    """Take one batch through fitted steps."""
-    for step in chain:
-        batch = step.apply(batch)
-    return batch
-
-
-def walk(chain: Sequence[Step]) -> Iterator[Step]:
-    """Every step of a chain, with the steps of a union's branches in place of the union."""
-    for step in chain:
-        yield from walk(step.all_steps) if isinstance(step, Union) else [step]
+def _branches(matrix: Matrix, weight: float) -> Iterator[Branch]:
+    """The branches of an inner union share the weight of the one that holds them."""
+    inner = matrix.branches or (Branch(matrix.width, 1.0, matrix.indices is None),)
+    total = math.hypot(*(branch.weight for branch in inner)) or 1.0
+    return (branch._replace(weight=weight * branch.weight / total) for branch in inner)

@@ -1,6 +1,5 @@
 """An immutable sequence of strings, laid out as Arrow's `large_string`."""
 
-import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
@@ -9,7 +8,6 @@ import numpy as np
 
 from reprkit.arrays import Array, Bytes, Ids, Ints, are_offsets, concat_offsets
 from reprkit.compiled import LANES, copy_lanes, kernel, prefetch
-from reprkit.strings.decoding import decode_all
 from reprkit.strings.encoding import encode_all
 
 if TYPE_CHECKING:
@@ -19,14 +17,14 @@ if TYPE_CHECKING:
 class Strings(Sequence[str]):
     """String `i` is `data[offsets[i]:offsets[i + 1]]`."""
 
-    __slots__ = ("data", "home", "offsets")
+    __slots__ = ("data", "known_ids", "offsets")
 
-    home: "tuple[StringTable, Ids] | None"
-    """A table that holds the text, and the strings' ids there. `data` is then made when read."""
+    known_ids: "tuple[StringTable, Ids] | None"
+    """A table that has these strings, and their ids there, which spares looking them up again."""
 
     def __init__(self, data: Bytes, offsets: Ints) -> None:
         # Always read-only, as Arrow's buffers are, so that each kernel is compiled once.
-        self.data, self.offsets, self.home = data.view(), offsets.view(), None
+        self.data, self.offsets, self.known_ids = data.view(), offsets.view(), None
         self.data.setflags(write=False)
         self.offsets.setflags(write=False)
 
@@ -57,7 +55,8 @@ class Strings(Sequence[str]):
         return pa.LargeStringArray.from_buffers(len(self), *buffers)
 
     def tolist(self) -> list[str]:
-        return decode_all(self.data, self.offsets)
+        data = self.data.tobytes()
+        return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
 
     def character_starts(self) -> Ints:
         """Where each character starts in `data`, and where the last one ends."""
@@ -113,24 +112,8 @@ class Strings(Sequence[str]):
         firsts = self.data[self.offsets[self.offsets < len(self.data)]]
         return not (firsts & 0xC0 == 0x80).any()  # none starts inside a character
 
-    def move_into(self, table: "StringTable", ids: Ids) -> None:
-        """Let go of the text, which a table holds under these ids."""
-        self.home = table, ids
-        with contextlib.suppress(AttributeError):
-            del self.data, self.offsets
-
-    if not TYPE_CHECKING:  # or any misspelt attribute would pass
-
-        def __getattr__(self, name):
-            if name not in ("data", "offsets"):
-                raise AttributeError(name)
-            table, ids = self.home
-            spelled = table.strings.take(ids)
-            self.data, self.offsets = spelled.data, spelled.offsets
-            return getattr(spelled, name)
-
     def __len__(self) -> int:
-        return len(self.home[1]) if self.home else len(self.offsets) - 1
+        return len(self.offsets) - 1
 
     @overload
     def __getitem__(self, index: int) -> str: ...

@@ -4,8 +4,7 @@ A slot is one word: half of a string's hash, then its id. The strings lie apart,
 """
 
 import os
-from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -35,22 +34,13 @@ class StringTable:
     """Gives each distinct string an id, in order of first appearance."""
 
     def __init__(self, strings: Strings | None = None) -> None:
-        self._slots = np.zeros(0, np.uint64)
+        self._slots: Array = np.zeros(0, np.uint64)
         self._data = np.empty(0, np.uint8)
         self._offsets = np.zeros(1, np.int64)
         self._size = 0
         if strings is not None:
             self._grow(len(strings), len(strings.data))
             self.add(strings)
-
-    @classmethod
-    def holding(cls, distinct: Strings) -> Self:
-        """A table that has adopted strings known to differ. It hashes them only when it must."""
-        table = cls.__new__(cls)
-        table._data = _extended(distinct.data, len(distinct.data) + 2 * LANES)
-        table._offsets, table._size = distinct.offsets.copy(), len(distinct)
-        distinct.move_into(table, np.arange(len(distinct), dtype=np.int32))
-        return table
 
     @property
     def strings(self) -> Strings:
@@ -66,17 +56,11 @@ class StringTable:
         """The id of each string. New ones are added."""
         return self.add_spans(strings.data, strings.offsets[:-1], strings.offsets[1:])
 
-    def adopt(self, strings: Strings) -> Ids:
-        """Like `add`, and the strings give up their own text. Finding them here is then free."""
+    def remember(self, strings: Strings) -> Ids:
+        """Like `add`, and `find` later gives these strings' ids without a look-up."""
         ids = self.add(strings)
-        strings.move_into(self, ids)
+        strings.known_ids = self, ids
         return ids
-
-    def take(self, ids: Array) -> Strings:
-        """The strings of these ids, which are not copied unless someone reads them."""
-        strings = Strings.__new__(Strings)
-        strings.move_into(self, ids.astype(np.int32, copy=False))
-        return strings
 
     def add_spans(self, data: Bytes, starts: Ints, ends: Ints) -> Ids:
         """The id of each `data[start:end]`. The caller vouches that the spans are in bounds."""
@@ -92,23 +76,13 @@ class StringTable:
 
     def find(self, strings: Strings) -> Ids:
         """The id of each string, or -1. Many threads may do this at once."""
-        if (home := strings.home) and home[0] is self:
-            return home[1].copy()
+        if (known := strings.known_ids) and known[0] is self:
+            return known[1].copy()
         if not self._size:
             return np.full(len(strings), -1, np.int32)
         ids = np.empty(len(strings), np.int32)
         self._look_up(strings.data, strings.offsets[:-1], strings.offsets[1:], ids, 0, False)
         return ids
-
-    def shrink(self) -> None:
-        """Let go of a large table's slots. They are made again if a string is looked up."""
-        if 2 * self._size > _LARGE:
-            self._offsets = self._offsets[: self._size + 1]
-            vars(self).pop("_slots", None)
-
-    @cached_property
-    def _slots(self) -> Array:
-        return StringTable(self.strings)._slots
 
     def __len__(self) -> int:
         return self._size

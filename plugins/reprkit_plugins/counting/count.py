@@ -4,8 +4,6 @@ from reprkit import Matrix, Step, Strings, Tokens, hookimpl, kernel
 from reprkit.arrays import Array, Ids, Ints, cleared, counter_for
 from reprkit_plugins.counting.vocabulary import Vocabulary
 
-_APART = np.uint16(Tokens.APART).tobytes()
-
 
 class Count(Vocabulary):
     """How often each term occurs in each document: the bag of words."""
@@ -15,12 +13,6 @@ class Count(Vocabulary):
     def transform(self, tokens: Tokens) -> Matrix:
         tokens = self.as_given(tokens)
         return count_columns(tokens, self.look_up(tokens), self.terms_)
-
-    def slimmed(self, tokens: Tokens) -> Tokens:
-        if type(self) is not Count:  # a subclass may read the distances
-            return tokens
-        apart = np.ndarray(tokens.ids.shape, np.uint16, _APART, strides=(0,))  # in two bytes
-        return Tokens(tokens.types, tokens.ids, tokens.offsets, apart)
 
 
 def count_columns(tokens: Tokens, columns: Ids, names: Strings) -> Matrix:

@@ -54,7 +54,7 @@ class _Numerals(Strings):
     """The strings "0", "1", "2" and so on, spelled out only if someone reads them."""
 
     def __init__(self, size: int) -> None:
-        self._size, self.home = size, None
+        self._size, self.known_ids = size, None
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("data", "offsets"):

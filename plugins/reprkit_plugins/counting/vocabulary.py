@@ -58,7 +58,8 @@ class Vocabulary(Step):
 
     prunes = True
     """False in the copy that `unpruned` makes for `partial_fit`."""
-    _sieve = Sieve()
+    sieve_ = Sieve()
+    """Between passes, which terms are worth tallying."""
 
     def check(self) -> None:
         self._limits.check()
@@ -85,7 +86,7 @@ class Vocabulary(Step):
         return tokens
 
     def tally(self, batch: Any) -> Tally:
-        return self._sieve.sift(tally_terms(self.as_given(self.terms_of(batch))))
+        return self.sieve_.sift(tally_terms(self.as_given(self.terms_of(batch))))
 
     def merge(self, total: Any, tally: Any, /) -> Any:
         if isinstance(tally, Sketch) and not isinstance(total, Sketch):
@@ -94,7 +95,7 @@ class Vocabulary(Step):
         if isinstance(total, Tally) and self._overflows(total):
             # Small cells are enough to tell whether a term reaches a small count.
             small = not self.max_features and self._limits.least_count(_MANY) < 256
-            sketch = self._sieve.sketch(np.uint8 if small else np.uint32)
+            sketch = self.sieve_.sketch(np.uint8 if small else np.uint32)
             sketch += total
             return sketch
         return total
@@ -102,7 +103,7 @@ class Vocabulary(Step):
     def learn(self, tally: Tally | Sketch) -> str | None:
         if isinstance(tally, Sketch):
             least = self._limits.least_count(tally.documents)
-            self._sieve = self._sieve.after(tally, least, self.max_features)
+            self.sieve_ = self.sieve_.after(tally, least, self.max_features)
             return ANOTHER_PASS
         if not self.prunes:
             self.terms_, self.counts_ = tally.terms, tally.sums["count"]
@@ -110,12 +111,12 @@ class Vocabulary(Step):
         if self.vocabulary is not None:
             tally = tally.aligned(self.terms_)
         kept, needed = self._limits.choose(tally)
-        if needed < self._sieve.floor:  # the sieve may have held back a term that belongs
-            self._sieve = Sieve(self._sieve.size, needed)
+        if needed < self.sieve_.floor:  # the sieve may have held back a term that belongs
+            self.sieve_ = Sieve(self.sieve_.size, needed)
             return ANOTHER_PASS
         if not len(kept):
             raise self._empty(tally)
-        vars(self).pop("_sieve", None)
+        vars(self).pop("sieve_", None)
         self._keep(tally, kept)
         return None
 
@@ -131,6 +132,7 @@ class Vocabulary(Step):
         return "", dict.fromkeys(tokens.types.take(tokens.ids[unknown]), reason)
 
     def unpruned(self) -> Self:
+        """For `partial_fit`, a copy that keeps every term."""
         step = copy.copy(self)
         step.prunes = False
         return step
@@ -175,38 +177,33 @@ class Vocabulary(Step):
 
     def _overflows(self, tally: Tally) -> bool:
         large = len(tally.terms) > max(MOST_EXACT, 4 * (self.max_features or 0))
-        return large and self._is_capped and self._sieve.bits is None
+        return large and self._is_capped and self.sieve_.bits is None
 
     def _keep(self, tally: Tally, kept: Ids) -> None:
         """Give ids to the terms at these places of the tally."""
         terms, counts = tally.terms, tally.sums["count"]
-        shared = 2 * len(kept) > len(terms)  # the tally's table is hardly larger than a new one
-        if shared:
-            tally.table.shrink()  # the shards' types have their ids already
         if self.order != "first_seen":
             kept = gather(kept, sort_order(terms.take(kept)))
         if self.order == "frequency":
             kept = kept[np.argsort(-counts[kept], kind="stable")]
-        self.counts_ = counts.take(kept)
+        self.terms_, self.counts_ = terms.take(kept), counts.take(kept)
         vars(self).pop("_spellings", None)
-        if shared:
+        if 2 * len(kept) > len(terms):  # the tally's table is hardly larger than a new one
             ids = np.full(len(terms) + 1, -1, np.int32)
             ids.put(kept, np.arange(len(kept), dtype=np.int32))
-            self.terms_, self._index = tally.table.take(kept), (tally.table, ids)
-        else:
-            self.terms_ = terms.take(kept)
+            self._index = tally.table, ids
 
     def _empty(self, tally: Tally) -> InputError:
         documents = tally.totals["documents"]
-        if not len(tally.terms) and self._sieve.bits is None:
+        if not len(tally.terms) and self.sieve_.bits is None:
             return InputError(
-                f"The vocabulary of '{self.name}' is empty: no token of the {documents:,} "
+                f"The vocabulary is empty: no token of the {documents:,} "
                 "documents reached it. They are empty, or earlier steps, such as stopwords, "
                 "removed every word."
             )
         limits = " and ".join(self._limits.in_force())
         return InputError(
-            f"The vocabulary of '{self.name}' is empty: none of the terms of the "
+            f"The vocabulary is empty: none of the terms of the "
             f"{documents:,} documents passes {limits}. Loosen that."
         )
 

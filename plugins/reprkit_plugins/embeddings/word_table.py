@@ -67,14 +67,14 @@ class Trained(WordTable):
         """Set `terms_`, most frequent first. Returns each type's word, or -1, and their counts."""
         vocabulary = Vocabulary(
             min_count=self.min_count, max_features=self.max_features, order="frequency"
-        ).named(self.name, trusted=True)
+        )
         vocabulary.learn(tally_terms(tokens))
         self.terms_ = vocabulary.terms_
         return vocabulary.look_up(tokens), vocabulary.counts_
 
     def keep_vectors(self, vectors: Array) -> None:
         if not (np.abs(vectors) < 1e6).all():
-            raise InputError(f"The training of '{self.name}' diverged. Lower its learning_rate.")
+            raise InputError("The training diverged. Lower its learning_rate.")
         self.vectors_ = np.ascontiguousarray(vectors)
 
 

@@ -40,9 +40,9 @@ class Svd(ColumnSubset):
             f"The SVD of {rows.shape[0]:,} documents and {rows.shape[1]:,} features",
             "Lower dim, or keep fewer features with min_df.",
         )
-        strengths, directions = randomized_svd(rows, rank, self.iterations, self.seed)
-        # A direction without strength is arbitrary, and would give new documents noise.
-        directions = directions[:, strengths > 1e-10 * strengths[0]]
+        singular_values, directions = randomized_svd(rows, rank, self.iterations, self.seed)
+        # A direction whose singular value is 0 is arbitrary, and would give new documents noise.
+        directions = directions[:, singular_values > 1e-10 * singular_values[0]]
         largest = np.take_along_axis(directions, np.abs(directions).argmax(0, keepdims=True), 0)
         self.directions_ = np.ascontiguousarray(directions * np.sign(largest))
 

@@ -47,7 +47,7 @@ class ColumnWeights(Step):
             weight, result = self.weights_[column], results[column]
             scaled = result and not math.isclose(local * weight, result)
             divisor = f" / {local * weight / result:.4g}" if scaled else ""
-            inputs = {"f": f, "df": self.df_[column] if "df_" in self.state else None}
+            inputs = {"f": f, "df": self.df_[column] if "df_" in vars(self) else None}
             origin = _equations(inputs, symbols)
             notes[name] = f"{local:.4g} × {weight:.4g}{divisor}" + f", from {origin}" * bool(origin)
         return f"{formula}\n{_equations(self._constants(before), symbols)}".strip(), notes
@@ -55,17 +55,17 @@ class ColumnWeights(Step):
     def _constants(self, document: Matrix) -> dict[str, Any]:
         """The numbers that are the same for every term of a document."""
         counts = np.abs(document.data[document.data != 0])
-        return self.parameters | {
-            "N": self.state.get("documents_"),
+        return vars(self) | {
+            "N": vars(self).get("documents_"),
             "dl": document.lengths[0],
-            "avdl": self.state.get("mean_length_"),
+            "avdl": vars(self).get("mean_length_"),
             "max_f": counts.max(initial=0),
             "mean_f": counts.sum() / max(len(counts), 1),
         }
 
     def weighted(self, matrix: Matrix, values: Array) -> Floats:
         """A new array: `values`, which line up with the matrix's, times their columns' weights."""
-        check_width(self, len(self.weights_), matrix)
+        check_width(len(self.weights_), matrix)
         product = np.empty(len(values))
         _multiply(values, matrix.columns, self.weights_, product)
         return product
@@ -76,11 +76,11 @@ def _equations(values: dict[str, Any], symbols: set[str]) -> str:
     return ", ".join(f"{name} = {value:.7g}" for name, value in known.items() if name in symbols)
 
 
-def check_width(step: Step, learned: int, matrix: Matrix) -> None:
+def check_width(learned: int, matrix: Matrix) -> None:
     """Refuse a matrix whose columns are not those that the step learned from."""
     if learned != matrix.width:
         raise InputError(
-            f"Step '{step.name}' learned {learned:,} features, and is given {matrix.width:,}. "
+            f"It learned {learned:,} features, and is given {matrix.width:,}. "
             "The step before it must always give the same ones."
         )
 

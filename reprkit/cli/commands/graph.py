@@ -10,7 +10,6 @@ import typer
 from reprkit.batches import Graphs, Tokens
 from reprkit.cli.app import app
 from reprkit.cli.options import Config, Threads, reads_corpus
-from reprkit.config import output_type
 from reprkit.corpus import CorpusStream
 from reprkit.display import printable
 from reprkit.errors import ConfigError, InputError, suggest
@@ -18,7 +17,7 @@ from reprkit.files import read_text
 from reprkit.outputs import Output, refuse_inputs
 from reprkit.outputs.graphs import MOST_WORDS, adjacency_list, graph_format, write_graph
 from reprkit.pipeline import Pipeline
-from reprkit.steps.step import BatchType
+from reprkit.steps import BatchType, parameters_of
 
 _FORMATS = "A picture (.png, .svg, .pdf) or a graph file (.graphml, .gexf, .json)."
 GraphFile = Annotated[Path | None, typer.Option("--output", "-o", help=_FORMATS)]
@@ -81,7 +80,7 @@ def corpus_graph(
 @reads_corpus
 def keywords(
     corpus: CorpusStream,
-    method: Annotated[str | None, typer.Option(help="core_rank, main_core or textrank.")] = None,
+    method: Annotated[str | None, typer.Option(help="One from `reprkit steps keywords`.")] = None,
     top: Annotated[int | None, typer.Option(help="The most keywords per document.")] = None,
     language: Annotated[str | None, typer.Option(help="Whose stop words to drop.")] = None,
     window: Window = None,
@@ -100,7 +99,7 @@ def keywords(
         print(f"Wrote {output}")
         return
     done = 0
-    for batch, _, ids in pipeline.stream(corpus, fit=True):
+    for batch, _, ids, *_ in pipeline.stream(corpus, fit=True):
         for name, found in zip(ids or range(done, done + len(batch)), batch, strict=True):
             print(printable(f"{name}: {', '.join(found)}"))
         done += len(batch)
@@ -108,20 +107,20 @@ def keywords(
 
 def _pipeline(config: str, goal: BatchType, **options: Any) -> Pipeline:
     """The config up to its last step that gives `goal`, with options set on the steps they fit."""
-    steps = Pipeline(config).steps
-    while steps and output_type(steps) is not goal:
-        steps.pop()
-    if not any(output_type(steps[: at + 1]) is Graphs for at in range(len(steps))):
+    graph = Pipeline(config).graph
+    while graph.nodes and graph.output_type is not goal:
+        graph = graph.until(graph[graph.end].before)
+    if not any(graph.until(node.key).output_type is Graphs for node in graph):
         raise ConfigError(f"{config} makes no graphs. Add a step that does, outside any union.")
-    entries = [step.to_config() for step in steps]
+    changes = {}
     for name in [name for name, value in options.items() if value is not None]:
-        owners = [at for at, step in enumerate(steps) if name in step.schema()]
+        owners = [node for node in graph if name in node.parameters]
         if not owners:
             raise ConfigError(f"No step of {config} has the parameter that --{name} sets.")
-        for at in owners:
-            steps[at].schema()[name].read(options[name], f"--{name}")
-            entries[at][steps[at].name][name] = options[name]
-    return Pipeline({"steps": entries})
+        for node in owners:
+            parameters_of(type(node.step))[name].read(options[name], f"--{name}")
+            changes[f"{node.key}__{name}"] = options[name]
+    return Pipeline({"steps": graph.config()}).set_params(**changes)
 
 
 def _check(output: Path | None, inputs: list[Any]) -> None:

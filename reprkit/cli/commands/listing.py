@@ -13,7 +13,7 @@ from reprkit.config import bundled_configs
 from reprkit.config.schema import config_schema
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, PluginError, suggest
-from reprkit.steps import Step
+from reprkit.steps import Step, parameters_of, signature_of
 
 StepName = Annotated[
     str | None,
@@ -37,7 +37,7 @@ def steps(name: StepName = None) -> None:
         raise ConfigError(f"Unknown step '{name}'. {suggest(name, catalog)}")
     step = catalog[name]
     print(f"{name}: {_flow(step)}, from {' '.join(catalog.origin(name)).strip()}\n\n{_about(step)}")
-    for key, parameter in step.schema().items():
+    for key, parameter in parameters_of(step).items():
         default = (
             "required" if parameter.required else json.dumps(parameter.write(parameter.default))
         )
@@ -70,7 +70,7 @@ def schema() -> None:
 
 
 def _flow(step: type[Step]) -> str:
-    return ", ".join(f"{a.__name__} → {b.__name__}" for a, b in step.signature().items())
+    return ", ".join(f"{a.__name__} → {b.__name__}" for a, b in signature_of(step).items())
 
 
 def _about(step: type[Step]) -> str:

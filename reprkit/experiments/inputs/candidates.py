@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reprkit.batches import Matrix
-from reprkit.config import build_chain, bundled_configs, load_config, output_type, read_chains
+from reprkit.config import build_graph, bundled_configs, load_config, read_graphs
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, suggest
 from reprkit.experiments.tasks import Task
 from reprkit.files import expanded
 from reprkit.located import Scalar, is_null, show, where
-from reprkit.steps import Step
+from reprkit.steps import StepGraph
 
 DEFAULT_SET = "standard"
 
 
 class Candidates(NamedTuple):
-    chains: dict[str, list[Step]]
+    graphs: dict[str, StepGraph]
     unfit: dict[str, str]
     """Why each of the others cannot be compared."""
     files: list[Path]
@@ -26,35 +26,34 @@ class Candidates(NamedTuple):
 
 
 def read_candidates(configs: Any) -> Candidates:
-    """Every chain of the configs under a name of its own, extended to end in a matrix."""
+    """Every graph of the configs under a name of its own, extended to end in a matrix."""
     found = Candidates({}, {}, [])
-    for wanted, chain in _chains(DEFAULT_SET if configs is None else configs, (), found.files):
+    for wanted, graph in _graphs(DEFAULT_SET if configs is None else configs, (), found.files):
         name, number = wanted, 1
-        while name in found.chains or name in found.unfit:
+        while name in found.graphs or name in found.unfit:
             number += 1
             name = f"{wanted}#{number}"
-        kind = output_type(chain)
         try:
-            found.chains[name] = chain + build_chain([], arriving=kind, goal=Matrix)
+            found.graphs[name] = build_graph(graph.entries(lambda node: node), Matrix)
         except ConfigError:
             found.unfit[name] = (
-                f"It gives {kind.__name__}, and a comparison needs one row for each document. "
-                "End it in a step that gives a Matrix; `reprkit steps` lists them."
+                f"It gives {graph.output_type.__name__}, and a comparison needs one row for each "
+                "document. End it in a step that gives a Matrix; `reprkit steps` lists them."
             )
     return found
 
 
-def _chains(
+def _graphs(
     source: Any, within: tuple[str, ...], files: list[Path]
-) -> Iterator[tuple[str, list[Step]]]:
+) -> Iterator[tuple[str, StepGraph]]:
     if isinstance(source, list | tuple):
         if not source:
             raise ConfigError("name at least one representation.", where(source))
         for item in source:
-            yield from _chains(item, within, files)
+            yield from _graphs(item, within, files)
         return
     if hasattr(source, "resolved_config"):
-        yield source.name, source.steps
+        yield source.name, source.graph
         return
     config = _located(source)
     if isinstance(config, str | os.PathLike):
@@ -64,7 +63,7 @@ def _chains(
     except ConfigError as error:
         raise ConfigError(error.cause, error.place or where(source)) from None
     if "representations" not in content:
-        yield from read_chains(config).items()
+        yield from read_graphs(config).items()
         return
     if place in within:
         raise ConfigError("this list of representations includes itself.", where(source) or place)
@@ -74,7 +73,7 @@ def _chains(
             "`representations`.",
             where(key) or place,
         )
-    yield from _chains(content["representations"], (*within, place), files)
+    yield from _graphs(content["representations"], (*within, place), files)
 
 
 def _located(source: Any) -> Any:

@@ -26,7 +26,7 @@ def render(result: Comparison, winner_saved: bool) -> str:
         "scores": charts.scores(result),
         "costs": charts.costs(result),
         "map": charts.document_map(*insights.document_map(result, pipeline)),
-        "supervised": any(step.needs_labels for step in pipeline.steps),
+        "supervised": pipeline.graph.needs_labels,
         "confusion": confusion,
         "features": confusion and insights.top_features(result),
         "agreement": insights.agreements(result),

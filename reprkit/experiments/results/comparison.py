@@ -11,7 +11,7 @@ from reprkit.experiments.folds import Plan
 from reprkit.experiments.results.ranking import Entry
 from reprkit.experiments.tasks import Task
 from reprkit.pipeline import Pipeline
-from reprkit.steps import Step
+from reprkit.steps import StepGraph
 
 
 @dataclass(repr=False)
@@ -26,7 +26,7 @@ class Comparison:
     entries: list[Entry]
     failed: dict[str, str]
     """Why each representation that has no entry failed."""
-    chains: dict[str, list[Step]]
+    graphs: dict[str, StepGraph]
     threads: int | None = None
 
     @property
@@ -83,11 +83,12 @@ class Comparison:
 
     def pipeline(self, name: str) -> Pipeline:
         """Any of the representations, fitted as the winner is."""
-        if name not in self.chains:
-            why = self.failed.get(name) or suggest(name, self.chains)
+        if name not in self.graphs:
+            why = self.failed.get(name) or suggest(name, self.graphs)
             raise ReprkitError(f"No representation '{name}' was compared. {why}")
         plan, rows = self.plan, sorted(self.plan.rows(self.plan.final))
-        pipeline = Pipeline({"name": name, "steps": self.chains[name]}, threads=self.threads)
+        steps = self.graphs[name].entries(lambda node: node)
+        pipeline = Pipeline({"name": name, "steps": steps}, threads=self.threads)
         return pipeline.fit(
             [plan.texts[r] for r in rows], plan.labels and [plan.labels[r] for r in rows]
         )
@@ -102,7 +103,7 @@ class Comparison:
                 entry.to_json()
                 | {
                     "samples": {name: values.tolist() for name, values in entry.samples.items()},
-                    "config": {"steps": [step.to_config() for step in self.chains[entry.name]]},
+                    "config": {"steps": self.graphs[entry.name].config()},
                 }
                 for entry in self.entries
             ],

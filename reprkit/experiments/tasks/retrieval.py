@@ -8,7 +8,6 @@ from reprkit.arrays import Array
 from reprkit.batches import Matrix, Tokens
 from reprkit.corpus import Corpus, CorpusStream
 from reprkit.errors import InputError
-from reprkit.experiments.encoding.stage_graph import Stage
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks.retrieval_files import (
     read_judgements,
@@ -17,7 +16,7 @@ from reprkit.experiments.tasks.retrieval_files import (
 )
 from reprkit.experiments.tasks.similarity import products, unit_rows
 from reprkit.experiments.tasks.task import Scores, Task, Trial
-from reprkit.steps import Union
+from reprkit.steps import Node, signature_of
 from reprkit.strings import StringTable
 
 DEPTH = 10
@@ -123,7 +122,7 @@ def _judge(ranking: Array, relevant: list[tuple[int, float]]) -> tuple[float, fl
 
 def _term_counts(trial: Trial) -> Any:
     """The queries before any weighting, in the documents' columns. None if those are no terms."""
-    counts = _unweighted(trial, trial.stage)
+    counts = _unweighted(trial, trial.graph[trial.graph.end])
     if counts is None or trial.fit.indices is None:
         return None
     if counts.names == trial.fit.names:
@@ -132,14 +131,14 @@ def _term_counts(trial: Trial) -> Any:
     return counts.values[:, columns] if (columns >= 0).all() else None
 
 
-def _unweighted(trial: Trial, stage: Stage) -> Matrix | None:
-    if isinstance(stage.step, Union):
-        branches = [_unweighted(trial, branch) for branch in stage.inputs]
-        return None if any(b is None for b in branches) else stage.step.unfitted().combine(branches)
-    takes = stage.step.signature()
+def _unweighted(trial: Trial, node: Node) -> Any:
+    takes = signature_of(type(node.step))
     if Matrix in takes:
-        return _unweighted(trial, stage.inputs[0])
-    first: Matrix = trial.encoder.encode(stage)[1]
+        inputs = [_unweighted(trial, trial.graph[key]) for key in node.inputs]
+        if any(matrix is None for matrix in inputs):
+            return None
+        return node.unfitted().apply(*inputs) if node.branches else inputs[0]
+    first: Any = trial.graph.until(node.key).encode([trial.plan.texts[r] for r in trial.held_rows])
     if first.indices is None:
         return None
     # A centrality in so small a graph as a query's says only that the term is there.

@@ -3,25 +3,27 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from reprkit.arrays import Array
 from reprkit.batches import Matrix
 from reprkit.corpus import Corpus, CorpusStream
-from reprkit.experiments.encoding.fold_encoder import FoldEncoder
-from reprkit.experiments.encoding.stage_graph import Stage
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.folds import Fold, Plan, cross_validate
-from reprkit.steps import Parameter
+from reprkit.running import Shard
+from reprkit.steps import Parameter, StepGraph
 
 
 class Trial:
     """One representation on one fold. Its steps have learned from `fit` alone."""
 
-    def __init__(self, plan: Plan, fold: Fold, stage: Stage, encoder: FoldEncoder) -> None:
-        self.plan, self.stage, self.encoder = plan, stage, encoder
+    def __init__(self, plan: Plan, fold: Fold, graph: StepGraph, shards: Sequence[Shard]) -> None:
+        self.plan, self.graph = plan, graph
         self.fit_rows, self.held_rows = plan.rows(fold.fit), plan.rows(fold.held)
-        fit, held = encoder.encode(stage)
-        self.fit: Matrix = fit.finished()
-        self.held: Matrix = held.finished()
+        parts: tuple[list[Any], list[Any]] = [], []
+        for shard in shards:
+            parts[bool(np.all(shard.held_out))].append(shard.batch)
+        self.fit, self.held = (Matrix.concat(batches).finished() for batches in parts)
 
 
 class Scores(NamedTuple):

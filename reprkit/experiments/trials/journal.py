@@ -6,25 +6,29 @@ from pathlib import Path
 
 import numpy as np
 
-from reprkit.experiments.encoding.stage_graph import TEXTS, Stage, stages_of
 from reprkit.experiments.fingerprints import digest, environment, fingerprint, outside_reads
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks import Task
 from reprkit.experiments.trials.outcome import Outcome
 from reprkit.files import atomic_write
+from reprkit.steps import StepGraph
 
 
 class Journal:
     """A file for each trial, named by a hash of all that its outcome depends on."""
 
-    def __init__(self, folder: Path, plan: Plan, task: Task, ends: Mapping[str, Stage]) -> None:
+    def __init__(
+        self, folder: Path, plan: Plan, task: Task, graphs: Mapping[str, StepGraph]
+    ) -> None:
         parts, truth = plan.parts.tolist(), json.dumps(plan.truth, default=np.ndarray.tolist)
-        common = digest(plan.corpus_hash, parts, truth, plan.seed, fingerprint(task), environment())
-        reads = {stage: outside_reads(stage.step) for stage in stages_of(ends.values()) - {TEXTS}}
+        scoring = fingerprint("task", task)
+        common = digest(plan.corpus_hash, parts, truth, plan.seed, scoring, environment())
+        nodes = {node.key: node for graph in graphs.values() for node in graph}
+        reads = {key: outside_reads(node) for key, node in nodes.items()}
         self._folder = folder
         self._keys = {
-            name: digest(common, end.key, [reads.get(stage) for stage in end.lineage()])
-            for name, end in ends.items()
+            name: digest(common, graph.end, [reads[node.key] for node in graph])
+            for name, graph in graphs.items()
         }
 
     def read(self, name: str, fold: Fold) -> Outcome | None:

@@ -26,7 +26,7 @@ def measure(task: Task, trial: Trial) -> Outcome:
         "density": len(trial.fit.data) / max(len(trial.fit) * held.width, 1),
         "bytes_per_document": size / len(trial.fit),
         "unknown_rate": None if unknown is None else unknown.sum() / max(held.lengths.sum(), 1),
-        "seconds": trial.encoder.seconds(trial.stage),
+        "seconds": sum(node.seconds for node in trial.graph),
     }
 
 

@@ -1,1 +1,0 @@
-"""Encodes the folds under many chains, computing nothing twice."""
