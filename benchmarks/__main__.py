@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def run_topic(name, corpora, words):
 
 
 def main():
+    os.environ["REPRKIT_CACHE_GB"] = "0"  # every run encodes its texts
     corpora, topics, words = parse_arguments()
     for folder in "reprkit", "plugins", "configs", "benchmarks":
         compileall.compile_dir(ROOT / folder, quiet=1)  # as pip has done for the peers

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from reprkit import registry
+from reprkit.steps import parameters_of, signature_of
 
 FAMILIES = ["cleaning", "tokenizing", "words", "counting", "weighting"]
 INTRODUCTION = """\

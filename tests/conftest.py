@@ -1,7 +1,9 @@
+import os
 import random
 import subprocess
 import sys
 import tracemalloc
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,6 +19,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    os.environ["REPRKIT_CACHE_GB"] = "0"  # for the fixtures that run before `own_cache`
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    """No test reads or writes the user's cache of encoded texts."""
+    monkeypatch.setenv("REPRKIT_CACHE", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex))
+    monkeypatch.delenv("REPRKIT_CACHE_GB")
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,14 @@
 """Steps written in the ways that Python programmers are used to."""
 
-import re
+import random
 import threading
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
@@ -52,52 +53,96 @@ def test_an_init_with_arguments_is_refused():
                 self.length = length
 
 
-def test_whatever_fitting_sets_is_state(tmp_path):
+def test_what_ends_in_an_underscore_is_saved_and_starts_anew(tmp_path):
     class Learner(Step):
         size: int = None
         most: float = float("inf")
         skip: set[str] = {"a"}  # noqa: RUF012
-        seen_: dict = {}  # noqa: RUF012
-        _last = ""
 
         def prepare(self):
-            self.counts = defaultdict(int)
+            self.counts_, self.seen_ = defaultdict(int), {}
 
         def learn(self, texts):
-            self.size = self.size or len(texts)
+            self.size_ = self.size or len(texts)
             self.seen_.update(dict.fromkeys(texts))
-            self._last = texts[-1]
+            self.last_ = texts[-1].encode()
+            self.lengths_ = sparse.csc_array(texts.lengths[None])
 
         def transform(self, texts: Texts) -> Texts:
-            return texts.map(lambda t: f"{self.size}{[*self.seen_]}{self._last}{self.counts[t]}")
+            known = f"{self.size_}{[*self.seen_]}{self.last_}{self.lengths_.format}"
+            return texts.map(lambda t: f"{known}{self.lengths_.sum()}{self.counts_[t]}")
 
     pipe = reloaded(pipeline(Learner).fit(["x", "y"]), tmp_path)
-    assert pipe.transform(["q"]) == ["2['x', 'y']y0"]
-    assert pipe.steps[0].parameters == {"size": None, "most": float("inf"), "skip": {"a"}}
-    assert pipe.fit(["z"]).fit(["w"]).transform(["q"]) == ["1['w']w0"]
+    assert pipe.transform(["q"]) == ["2['x', 'y']b'y'csc20"]
+    assert pipe.graph["habit"].parameters == {"size": None, "most": float("inf"), "skip": {"a"}}
+    assert pipe.fit(["z"]).fit(["w"]).transform(["q"]) == ["1['w']b'w'csc10"]
 
 
-@pytest.mark.parametrize("used", [False, True])
-def test_only_scratch_may_be_unsaveable(tmp_path, used):
-    class Twice(Step):
-        _pattern = None
-
-        def tally(self, texts):
-            return len(texts)
-
-        def learn(self, _):
-            first, self._pattern = self._pattern is None, re.compile("a")
-            return ANOTHER_PASS if first else None
+@pytest.mark.parametrize("method", ["prepare", "learn"])
+@pytest.mark.parametrize(("name", "advice"), [("n", "n_"), ("_last", "last_"), ("size", "size_")])
+def test_fitting_may_set_nothing_else(method, name, advice):
+    class Sized(Step):
+        size: int = 1
 
         def transform(self, texts: Texts) -> Texts:
-            return texts.map(lambda text: self._pattern.sub("", text) if used else text)
+            return texts
 
-    pipe = pipeline(Twice).fit(["a"])
-    if used:
-        with pytest.raises(ModelError, match="'_pattern'"):
-            pipe.save(tmp_path / "m")
-    else:
-        assert reloaded(pipe, tmp_path).transform(["a"]) == ["a"]
+    setattr(Sized, method, lambda self, *_: setattr(self, name, 2))
+    with pytest.raises(PluginError, match=rf"'habit'.*Write self\.{advice} instead"):
+        pipeline(Sized).fit(["a"])
+
+
+@pytest.mark.parametrize("value", [{}, [], ([],), StandardScaler(), threading.Lock(), [].append])
+@pytest.mark.parametrize("name", ["memory", "memory_"])
+def test_a_mutable_class_attribute_must_be_a_class_var(name, value):
+    with pytest.raises(PluginError, match=f"write `{name}: ClassVar"):
+        type("Shared", (type("Mixin", (), {name: value}), Step), {})
+    declared = type("Shared", (Step,), {name: value, "__annotations__": {name: ClassVar}})
+    assert getattr(declared(), name) is value
+
+
+def test_a_parameter_may_be_called_name_or_state(tmp_path):
+    @reprkit.register("habit")
+    class Greet(Step):
+        name: str = "you"
+        state: str = "well"
+
+        def transform(self, texts: Texts) -> Texts:
+            return texts.map(lambda text: f"{text} {self.name}, {self.state}?")
+
+    pipe = reloaded(reprkit.Pipeline({"steps": [{"habit": {"name": "Ada"}}]}), tmp_path)
+    assert pipe.set_params(habit__state="ill").transform(["Hi"]) == ["Hi Ada, ill?"]
+
+
+class LockedMemory:
+    def __init__(self):
+        self.lock, self.labels = threading.Lock(), {}
+
+
+class Memorises(Step):
+    def __post_init__(self):
+        self.memory = LockedMemory()
+
+    def learn(self, texts, labels):
+        self.memory.labels.update(zip(texts, labels, strict=True))
+
+    def transform(self, texts: Texts) -> Matrix:
+        known = [[self.memory.labels.get(text) == label for label in "ab"] for text in texts]
+        return Matrix.of(known, "ab")
+
+
+def test_a_learner_that_holds_a_lock_is_not_shared_between_folds():
+    texts, labels = [f"text {row}" for row in range(200)], random.Random(0).choices("ab", k=200)
+    result = reprkit.compare(texts, {"steps": [Memorises()]}, labels=labels, threads=1)
+    assert result.entries[0].cv["accuracy"].mean < 0.6
+
+
+def test_a_learner_needs_parameters_that_can_be_copied():
+    class Given(Memorises):
+        helper: Any = None
+
+    with pytest.raises(PluginError, match="own copy of the parameters"):
+        reprkit.Pipeline({"steps": [Given(helper=LockedMemory())]})
 
 
 def test_names_must_not_depend_on_the_batch():
@@ -122,10 +167,6 @@ class MadeAtFirst(Scales):
         self.scaler = StandardScaler()
 
 
-class MadeWithTheClass(Scales):
-    scaler = StandardScaler()
-
-
 class MadeWhenAsked(Scales):
     @cached_property
     def scaler(self):
@@ -141,15 +182,13 @@ class FittedUnderAnotherName(Scales):
         self.update(texts.lengths[:, None])
 
 
-@pytest.mark.parametrize(
-    "step", [MadeAtFirst, MadeWithTheClass, MadeWhenAsked, FittedUnderAnotherName]
-)
+@pytest.mark.parametrize("step", [MadeAtFirst, MadeWhenAsked, FittedUnderAnotherName])
 def test_an_object_fitted_in_place_belongs_to_one_fit(step, tmp_path):
     pipe = pipeline(step).fit(["a", "bbb"])
     for other in clone(pipe), reprkit.Pipeline({"steps": pipe.steps}):
         assert other.fit_transform(["c" * 10, "d" * 20]).tolist() == [[-1], [1]]
     assert pipe.transform(["a"]).tolist() == [[-1]]
-    with pytest.raises(ModelError, match=r"StandardScaler, in 'scaler'|outside its state"):
+    with pytest.raises(ModelError, match="outside its state"):
         pipe.save(tmp_path / "m")
     assert pipe.fit_transform(["ee", "ffff"]).tolist() == [[-1], [1]]
 
@@ -205,7 +244,7 @@ def test_a_step_that_now_fails_is_named_on_loading(tmp_path):
 @pytest.mark.parametrize(
     ("body", "advice"),
     [
-        ({"__annotations__": {"state": int}}, "cannot have a field 'state'"),
+        ({"__annotations__": {"learns": int}}, "cannot have a field 'learns'"),
         ({"__annotations__": {"size": "Missing"}}, "Import it at the top"),
         ({"__slots__": ("size",)}, "cannot have slots"),
         ({"__init__": lambda self, **_: None}, "must call super"),

@@ -1,7 +1,6 @@
 """Documents as rows of numbers."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -17,12 +16,12 @@ from reprkit.arrays import (
     are_offsets,
     cleared,
     concat_offsets,
-    counter_for,
     lengths_of,
     offsets_of,
     take_runs,
 )
 from reprkit.batches.batch import Batch
+from reprkit.batches.sparse import csr
 from reprkit.compiled import kernel
 from reprkit.errors import InputError
 from reprkit.strings import Strings, StringTable
@@ -125,14 +124,7 @@ class Matrix(Batch[Array]):
         """A scipy CSR matrix or a NumPy array that shares this batch's memory."""
         if self.indices is None:
             return self.data.reshape(len(self), self.width)
-        # scipy's constructor would check the arrays, which takes longer than encoding a sentence.
-        empty = _empty_csr(len(self), self.width)
-        values = object.__new__(type(empty))
-        vars(values).update(vars(empty))
-        index = counter_for(len(self.data))
-        values.data, values.indptr = self.data, self.offsets.astype(index)
-        values.indices = self.indices.astype(index, copy=False)
-        return values
+        return csr(self.data, self.indices, self.offsets, self.width)
 
     def document_frequencies(self, dtype: type = np.int64) -> Array:
         """How many rows store a value in each column."""
@@ -174,9 +166,8 @@ class Matrix(Batch[Array]):
         places, offsets = take_runs(self.offsets, rows)
         indices = None if self.indices is None else self.indices[places]
         unknown = None if self.unknown_counts is None else self.unknown_counts[rows]
-        return type(self)(
-            self.data[places], indices, offsets, self.names, self.lengths[rows], unknown, self.branches
-        )
+        about = self.names, self.lengths[rows], unknown, self.branches
+        return type(self)(self.data[places], indices, offsets, *about)
 
     @classmethod
     def concat(cls, batches: list[Self]) -> Self:
@@ -237,13 +228,6 @@ class Matrix(Batch[Array]):
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
-
-
-@functools.lru_cache(4)
-def _empty_csr(rows: int, width: int) -> Any:
-    from scipy.sparse import csr_matrix
-
-    return csr_matrix((rows, width))
 
 
 @kernel

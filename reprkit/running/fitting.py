@@ -109,7 +109,7 @@ def _training_pass(
             rows = np.flatnonzero(~held_out)
             if not len(rows):
                 return None
-            batch, labels = batch.take(rows), labels and [labels[row] for row in rows]
+            batch, labels = batch.take(rows), labels and [labels[row] for row in rows.tolist()]
         return _Total(tally(Shard(batch, labels)), labels is not None)
 
     def merge_totals(first: _Total | None, second: _Total | None) -> _Total | None:

@@ -82,9 +82,13 @@ class Parameter:
         return value.item() if isinstance(value, np.generic) else value
 
 
-@functools.cache
 def parameters_of(step: type) -> dict[str, Parameter]:
     """The annotated fields of a class and its bases, the class's own first."""
+    return _parameters_of(step)
+
+
+@functools.cache
+def _parameters_of(step: type) -> dict[str, Parameter]:
     found: dict[str, Parameter] = {}
     fields = getattr(step, "__dataclass_fields__", {})
     for base in step.__mro__:
@@ -121,14 +125,14 @@ def read_parameters(owner: type, given: Mapping[Any, Any]) -> dict[str, Any]:
 
 def parameter_values(step: object) -> dict[str, Any]:
     """A step's parameters, by name."""
-    return {name: getattr(step, name) for name in parameters_of(step.__class__)}
+    return {name: getattr(step, name) for name in parameters_of(type(step))}
 
 
 def written_parameters(
     step: object, defaults: bool = True, folder: Path | None = None
 ) -> dict[str, Any]:
     """The same as a config in `folder` writes them, with or without those at their default."""
-    known = parameters_of(step.__class__)
+    known = parameters_of(type(step))
     return {
         name: Parameter.write(value, folder)
         for name, value in parameter_values(step).items()

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import functools
 import inspect
+import logging
 import numbers
 import re
 import types
@@ -11,11 +12,13 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from reprkit.errors import PluginError
 
 _IMMUTABLE = (
     types.NoneType, numbers.Number, str, bytes, range, type, enum.Enum, PurePath, re.Pattern,
-    types.MappingProxyType, types.BuiltinFunctionType,
+    types.MappingProxyType, types.ModuleType, np.generic, np.ufunc, logging.Logger,
 )  # fmt: skip
 
 
@@ -72,6 +75,8 @@ def _is_immutable(value: Any) -> bool:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         frozen: bool = value.__dataclass_params__.frozen  # type: ignore[attr-defined]
         return frozen and _is_immutable(tuple(vars(value).values()))
-    is_method = hasattr(value, "__get__") and not inspect.ismethod(value)
+    if inspect.ismethod(value) or inspect.isbuiltin(value):
+        return _is_immutable(value.__self__)
+    is_method = hasattr(value, "__get__")
     is_own_field = isinstance(value, dataclasses.Field)  # each instance calls its factory
     return isinstance(value, _IMMUTABLE) or type(value) is object or is_method or is_own_field

@@ -95,7 +95,7 @@ class Step:
     def __init__(self, /, **parameters: Any) -> None:
         if type(self).tally is not Step.tally and type(self).learn is Step.learn:
             raise PluginError(f"{type(self).__name__} defines tally, and needs learn to use it.")
-        fields = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
+        fields: Any = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
         made = {f.name: f.default_factory() for f in fields if callable(f.default_factory)}
         # Not by assignment, which a frozen dataclass refuses.
         vars(self).update(made | read_parameters(type(self), parameters), _initialised=True)
@@ -111,7 +111,7 @@ class Step:
 
     def __getstate__(self) -> dict[str, Any]:
         # Cached properties stay behind: they may not pickle.
-        cached = cached_names(self.__class__)
+        cached = cached_names(typing.cast(type, type(self)))
         return {name: value for name, value in vars(self).items() if name not in cached}
 
     def __repr__(self) -> str:

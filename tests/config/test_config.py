@@ -207,7 +207,7 @@ def test_built_steps_are_a_config_too():
     second = Pipeline({"steps": first.steps})
     assert second.resolved_config() == first.resolved_config()
     assert list(second.fit(["A b"]).get_feature_names_out()) == ["words:a", "words:b", "pairs:a b"]
-    assert not first.named_steps["union__words__count"].state
+    assert not first.graph["union__words__count"].state
 
 
 def test_an_empty_name_leaves_that_of_the_file(tmp_path):

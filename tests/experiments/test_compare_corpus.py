@@ -25,13 +25,11 @@ from reprkit import (
     Tokens,
     read_corpus,
 )
-from reprkit.experiments import Scores, Task, compare, run
-from reprkit.experiments.encoding.fold_encoder import FoldEncoder
-from reprkit.experiments.encoding.shared_stages import SharedStages
-from reprkit.experiments.encoding.stage_graph import families, last_stage
+from reprkit.experiments import Scores, Task, Trial, compare, run
 from reprkit.experiments.folds import cross_validate
 from reprkit.experiments.output_folder import OutputFolder
 from reprkit.experiments.trials import scheduling
+from reprkit.experiments.trials.sharing import SharedCorpus
 
 UNION = {
     "words": ["count", "tfidf", "class_entropy"],
@@ -90,8 +88,8 @@ def test_scores_equal_scikit_learns_on_the_same_folds(topics_file):
 @pytest.mark.parametrize("steps", [["lowercase", {"union": UNION}, "normalize"], ["hashing"]])
 def test_a_fold_is_encoded_as_a_pipeline_would(topics, steps):
     plan, pipeline = compare(topics, "count").plan, Pipeline({"steps": steps})
-    end = last_stage(pipeline.steps)
-    _, held = FoldEncoder(SharedStages(plan, families({"x": end})), plan.folds[2]).encode(end)
+    cache = SharedCorpus(plan, [{"x": pipeline.graph}], 1).cache_for(0, plan.folds[2])
+    held = Trial(plan, plan.folds[2], *cache.run(pipeline.graph, [])).held
     fit_rows, held_rows = map(plan.rows, plan.folds[2])
     pipeline.fit([plan.texts[r] for r in fit_rows], [plan.labels[r] for r in fit_rows])
     assert (pipeline.transform([plan.texts[r] for r in held_rows]) != held.values).nnz == 0
@@ -313,8 +311,8 @@ def test_shards_are_small_only_where_that_saves_memory(topics):
             return texts
 
     def largest(plan, steps):
-        ends = {"x": last_stage(Pipeline({"steps": steps}).steps)}
-        return max(shard.batch.lengths.sum() for shard in SharedStages(plan, families(ends)).shards)
+        shared = SharedCorpus(plan, [{"x": Pipeline({"steps": steps}).graph}], 1)
+        return max(shard.batch.lengths.sum() for shard in shared.cache_for(0, plan.folds[0]).shards)
 
     assert largest(cross_validate(topics, 2, 0), [Hungry(), "count"]) < 600
     topics.texts[:] = [text * 400 for text in topics.texts]

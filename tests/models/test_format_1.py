@@ -7,9 +7,16 @@ import numpy as np
 import pytest
 
 import reprkit
+from reprkit.models import archive
 
 FOLDER = Path(__file__).parent / "format-1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def same_stemmer(monkeypatch):
+    """The probes still run, whichever release is installed."""
+    monkeypatch.setattr(archive, "_libraries", lambda _: ())
 
 
 @pytest.mark.parametrize("name", EXPECTED["models"])

@@ -64,7 +64,7 @@ def test_a_clone_has_the_parameters_and_nothing_learned(tmp_path):
     with pytest.raises(NotFittedError):
         check_is_fitted(copy)
     assert copy.get_params(deep=False) == fitted.get_params(deep=False)
-    assert not copy.named_steps["count"].state
+    assert not copy.graph["count"].state
     assert names(copy, "c d", "d") == ["d"]
     assert list(fitted.get_feature_names_out()) == ["a"]
 

@@ -2,7 +2,7 @@ from collections import Counter, namedtuple
 
 import pytest
 
-from reprkit.steps import Step
+from reprkit.steps import Node, Step
 from reprkit.steps.tally import merge
 
 Pair = namedtuple("Pair", "count words")
@@ -23,7 +23,7 @@ def test_tallies_merge_by_their_kind(total, tally, merged):
     assert (result, type(result)) == (merged, type(merged))
 
 
-@pytest.mark.parametrize("name", ["_trusted", "transform"])
+@pytest.mark.parametrize("name", ["learns", "transform"])
 def test_a_saved_state_cannot_replace_what_the_core_owns(name):
     with pytest.raises(ValueError, match="not a name of state"):
-        Step().restore({name: True})
+        Node("step", Step(), Step()).restored({name: True})

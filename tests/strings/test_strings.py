@@ -71,35 +71,14 @@ def test_joins_that_read_alike_are_one():
     assert (joined, ids.tolist()) == (["a>b>c", "a"], [0, 0, 1, 0])
 
 
-def test_adopted_strings_read_the_same_after_the_table_grows():
-    items, table = similar_strings(500), StringTable(Strings.of(["first"]))
-    strings = Strings.of(items)
-    ids = table.adopt(strings)
-    taken = table.take(ids[::-1])
-    table.add(Strings.of(map(str, range(20_000))))
-    assert table.find(strings).tolist() == table.find(Strings.of(items)).tolist() == ids.tolist()
-    assert pickle.loads(pickle.dumps(taken)) == items[::-1]
-    assert (len(strings), strings) == (500, items)
-
-
-def test_strings_move_from_one_table_to_another():
+def test_remembered_strings_are_found_in_every_table():
     first, second = StringTable(), StringTable(Strings.of(["b", "c"]))
     strings = Strings.of(["a", "b"])
-    first.adopt(strings)
-    second.adopt(strings)
+    first.remember(strings)
+    second.remember(strings)
+    second.add(Strings.of(map(str, range(20_000))))
     assert (first.find(strings).tolist(), second.find(strings).tolist()) == ([0, 1], [2, 0])
-
-
-@pytest.mark.parametrize("count", [0, 1, 8, 1000])
-def test_a_table_without_slots_still_finds_and_adds(count, monkeypatch):
-    monkeypatch.setattr("reprkit.strings.table._LARGE", 0)
-    items = list(map(str, range(count)))
-    shrunk = StringTable(Strings.of(items))
-    shrunk.shrink()
-    for table in shrunk, StringTable.holding(Strings.of(items)):
-        assert table.find(Strings.of([*items, "new"])).tolist() == [*range(count), -1]
-        table.shrink()
-        assert table.add(Strings.of(["new", *items])).tolist() == [count, *range(count)]
+    assert pickle.loads(pickle.dumps(strings)) == ["a", "b"]
 
 
 def test_strings_with_one_hash_are_told_apart(monkeypatch):

@@ -27,8 +27,8 @@ def randomized_svd(rows: Any, rank: int, iterations: int, seed: int) -> tuple[Fl
         for _ in range(iterations):
             basis = _orthonormal(_by_columns(lambda some: tall.T @ (tall @ some), basis))
         basis = _orthonormal(_by_columns(tall.dot, basis))
-        short, singular_values, turn = np.linalg.svd(_by_columns(tall.T.dot, basis), full_matrices=False)
-        return scale * singular_values[:rank], basis @ turn[:rank].T if wide else short[:, :rank]
+        U, S, Vh = np.linalg.svd(_by_columns(tall.T.dot, basis), full_matrices=False)
+        return scale * S[:rank], basis @ Vh[:rank].T if wide else U[:, :rank]
 
 
 def _orthonormal(columns: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from reprkit.experiments.fingerprints import digest, fingerprint
 from reprkit.experiments.folds import Fold, Plan
-from reprkit.running import Cache, cut, shard_size_for
+from reprkit.running import Cache, Shard, cut, shard_size_for
 from reprkit.steps import SOURCE, StepGraph
 
 SHARD_SIZE = 1 << 23
@@ -51,7 +51,9 @@ class SharedCorpus:
     def __init__(self, plan: Plan, families: Sequence[Family], threads: int | None) -> None:
         self.plan, self.families, self.threads = plan, families, threads
         self._graphs = [list(family.values()) for family in families]
-        size, shards, self._parts = _shard_size(families), [], []
+        self._parts: list[int] = []  # of each shard
+        shards: list[Shard] = []
+        size = _shard_size(families)
         for part in np.unique(plan.parts).tolist():
             rows = plan.rows([part])
             labels = plan.labels and [plan.labels[row] for row in rows]

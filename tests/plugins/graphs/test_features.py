@@ -140,10 +140,10 @@ def test_graph_features_chain_like_counts_and_survive_saving(mixed_texts, tmp_pa
 def test_a_weight_is_explained_as_a_product(steps):
     pipeline = reprkit.Pipeline({"steps": steps}).fit(["a b c"])
     before = reprkit.Texts(["a c b"])
-    for step in pipeline.steps[:-1]:
+    for step in list(pipeline.graph)[:-1]:
         before = step.apply(before)
     last = pipeline.steps[-1]
-    assert last.explain(before, last.apply(before))[1]["b"].startswith("2 × 0.6931")
+    assert last.explain(before, last.transform(before))[1]["b"].startswith("2 × 0.6931")
 
 
 @pytest.mark.parametrize(

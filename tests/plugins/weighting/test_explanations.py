@@ -6,15 +6,16 @@ import pytest
 from sklearn.utils import murmurhash3_32
 
 from reprkit import Pipeline, Tokens, registry
-from reprkit.steps import apply_chain
+from reprkit.steps import parameters_of
 
 
 def explained(config, document, corpus):
     labels = [row % 2 for row in range(len(corpus))]
-    *earlier, step = Pipeline({"steps": [config]}).fit(corpus, labels).steps
-    before = apply_chain(earlier, Tokens.from_lists([document]))
-    after = step.apply(before)
-    return *step.explain(before, after), after
+    graph = Pipeline({"steps": [config]}).fit(corpus, labels).graph
+    *_, node = graph
+    before = graph.until(node.before).apply(Tokens.from_lists([document]))
+    after = node.apply(before)
+    return *node.step.explain(before, after), after
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,7 @@ def test_the_numbers_of_a_weight_multiply_out_to_it(documents, config):
 
 
 def choices(step, parameter):
-    annotation = registry().steps[step].schema()[parameter].annotation
+    annotation = parameters_of(registry().steps[step])[parameter].annotation
     literal = (
         annotation if typing.get_origin(annotation) is typing.Literal else annotation.__args__[0]
     )

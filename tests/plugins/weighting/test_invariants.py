@@ -50,7 +50,7 @@ def test_shards_threads_and_saving_change_no_bit(documents, steps, tmp_path):
     for size, threads in [(1, 1), (97, 3)]:
         sharded = Pipeline({"steps": steps}, shard_size=size, threads=threads)
         assert_array_equal(dense(sharded.fit_transform(documents, labels)), expected)
-        np.testing.assert_equal(sharded.steps[-1].state, whole.steps[-1].state)
+        np.testing.assert_equal(*(list(pipe.graph)[-1].state for pipe in (sharded, whole)))
     whole.save(tmp_path / "model")
     loaded = reprkit.load(tmp_path / "model")
     assert_array_equal(dense(loaded.transform(documents)), expected)
@@ -62,11 +62,12 @@ def test_shards_threads_and_saving_change_no_bit(documents, steps, tmp_path):
 def test_dense_input_equals_sparse(encode, documents, config):
     counts, results = encode(documents), []
     for layout in (np.array, csr_matrix):
-        step = Pipeline({"steps": [config]}).steps[-1]
+        *_, node = Pipeline({"steps": [config]}).graph
+        step = node.step
         matrix = Matrix.of(layout(counts), map(str, range(counts.shape[1])), counts.sum(axis=1))
         given = [matrix, labels_of(documents)] if step.needs_labels else [matrix]
         if step.learns:
-            step.learn(step.tally(*given) if step.merges else matrix)
+            step.learn(matrix if node.needs_whole_corpus else step.tally(*given))
         output = step.transform(matrix)
         assert output.fault() is None
         assert_array_equal(dense(matrix.values), counts)
