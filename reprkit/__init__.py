@@ -10,13 +10,15 @@ from reprkit.vectors import WordVectors
 
 # isort: split
 # For plugins.
-from reprkit.batches import Batch, Graphs, Matrix, Sequences, Texts, Tokens, Words
+from reprkit.batches import Batch, Branch, Graphs, Matrix, Sequences, Texts, Tokens, Words
 from reprkit.compiled import kernel
+from reprkit.corpus import classes_of, typed_labels
 from reprkit.discovery import hookimpl, load_plugin, register, registry
 from reprkit.errors import import_extra, suggest
 from reprkit.files import atomic_write, read_text
 from reprkit.memory import require_memory
 from reprkit.steps import ANOTHER_PASS, Range, Step, Tally
+from reprkit.steps.caching import cache_folder, cached
 from reprkit.strings import Strings, StringTable
 
 from_sklearn = Pipeline.from_sklearn
@@ -24,6 +26,7 @@ from_sklearn = Pipeline.from_sklearn
 __all__ = [
     "ANOTHER_PASS",
     "Batch",
+    "Branch",
     "ConfigError",
     "Corpus",
     "Graphs",
@@ -45,6 +48,9 @@ __all__ = [
     "Words",
     "adjacency_list",
     "atomic_write",
+    "cache_folder",
+    "cached",
+    "classes_of",
     "compare",
     "draw_graph",
     "from_sklearn",
@@ -62,5 +68,6 @@ __all__ = [
     "run",
     "suggest",
     "sweep",
+    "typed_labels",
     "write_graph",
 ]

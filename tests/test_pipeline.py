@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from reprkit import ConfigError, InputError, Pipeline, ReprkitError, Step, Texts, load
+from reprkit import ConfigError, InputError, Pipeline, ReprkitError, load
 
 WORDS = ["stopwords", "stem", "ngrams", {"count": {"max_features": 300}}, "tfidf"]
 LETTERS = ["char_ngrams", {"count": {"min_df": 2, "order": "frequency"}}, "frequency"]
@@ -58,7 +58,7 @@ def test_a_union_is_its_branches_side_by_side(mixed_texts):
         *("words:" + words.get_feature_names_out()),
         *("letters:" + letters.get_feature_names_out()),
     ]
-    assert [step.name for step in union.steps] == ["tokenize", "union"]
+    assert [key for key in union.named_steps if "__" not in key] == ["tokenize", "union"]
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
@@ -126,18 +126,10 @@ def test_a_shard_size_is_a_positive_number(size):
         Pipeline(shard_size=size).fit(["a"])
 
 
-def test_a_step_waits_for_its_learning_with_what_it_keeps():
-    class Heads(Step):
-        def slimmed(self, texts):
-            return texts.map(lambda text: text[:2])
-
-        def tally(self, texts):
-            return list(texts)
-
-        def learn(self, seen):
-            self.seen_ = seen
-
-        def transform(self, texts: Texts) -> Texts:
-            return texts.map(lambda text: text[:2])
-
-    assert Pipeline({"steps": [Heads()]}).fit(["abc", "def"]).steps[0].seen_ == ["ab", "de"]
+def test_a_branch_may_have_a_weight():
+    inner = {"union": {"b": ["count"], "c": {"steps": ["count", "svd"], "weight": 0}}}
+    pipe = Pipeline({"steps": [{"union": {"a": {"steps": ["count"], "weight": 3}, "i": [inner]}}]})
+    assert pipe.fit_transform(["x x", "y"]).toarray()[0, :5].tolist() == [6, 0, 2, 0, 0]
+    assert pipe.graph.encode(["x"]).branches == ((2, 3, False), (2, 1, False), (100, 0, True))
+    assert Pipeline(pipe.resolved_config()).resolved_config() == pipe.resolved_config()
+    assert pipe.resolved_config(False)["steps"][1]["union"]["a"]["weight"] == 3

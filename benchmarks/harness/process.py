@@ -5,7 +5,6 @@ A process's peak starts from its parent's size, so this file, which is small, ru
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -35,6 +34,8 @@ def _launch(arguments):
     start = time.perf_counter()
     printed = subprocess.check_output([sys.executable, *arguments], encoding="utf-8")
     seconds = time.perf_counter() - start
+    import resource  # which Windows lacks
+
     return Finished(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, printed)
 
 

@@ -9,7 +9,16 @@ from reprkit.batches import Matrix, Texts
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, PluginError, ReprkitError, suggest
 from reprkit.located import is_null, show, where
-from reprkit.steps import SOURCE, BatchType, Node, Step, StepGraph, Union, signature_of
+from reprkit.steps import (
+    SOURCE,
+    BatchType,
+    Node,
+    Step,
+    StepGraph,
+    Union,
+    parameters_of,
+    signature_of,
+)
 from reprkit.steps.parameters import read_parameters
 from reprkit.steps.union import Weight
 
@@ -106,6 +115,9 @@ def _name_and_parameters(entry: Any, place: str) -> tuple[Any, Any]:
     if is_null(parameters):
         return name, {}
     if not isinstance(parameters, Mapping):
+        known = parameters_of(registry().steps[name]) if name in registry().steps else {}
+        if len(required := [key for key in known if known[key].required]) == 1:
+            return name, {required[0]: parameters}  # such as {column: title}
         shape = "{branch: [steps]}" if name == "union" else "{parameter: value}"
         raise ConfigError(f"write {name}: {shape}, not {show(parameters)}.", place)
     return name, parameters

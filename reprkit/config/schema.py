@@ -84,7 +84,8 @@ def _step(step: type[Step]) -> dict[str, Any]:
         "required": required,
         "additionalProperties": False,
     }
-    return {"description": inspect.getdoc(step), "anyOf": [given, _VARIABLE]}
+    alone = [_value(parameters[name].annotation) for name in required if len(required) == 1]
+    return {"description": inspect.getdoc(step), "anyOf": [given, *alone, _VARIABLE]}
 
 
 def _parameter(parameter: Parameter) -> dict[str, Any]:

@@ -131,8 +131,7 @@ def _labelled(corpus: Corpus, notes: list[str]) -> Corpus:
     if len(rows) == len(corpus):
         return corpus
     notes.append(f"Documents with no label ({len(corpus) - len(rows):,}) are left out.")
-    columns: dict[str, Any] = vars(corpus) | {"sources": ()}
-    return Corpus(**{name: cells and [cells[r] for r in rows] for name, cells in columns.items()})
+    return corpus.take(rows)
 
 
 def _test_flags(corpus: Corpus, notes: list[str]) -> Array:
@@ -153,7 +152,7 @@ def _test_flags(corpus: Corpus, notes: list[str]) -> Array:
 
 def _groups(corpus: Corpus) -> Array:
     """A number that documents share if a group or a text, but for case and spacing, links them."""
-    from scipy.sparse import coo_matrix
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     first: dict[Any, int] = {}
@@ -162,7 +161,7 @@ def _groups(corpus: Corpus) -> Array:
     links = [first.setdefault(text, row) for row, text in enumerate(texts)]
     groups = corpus.groups or [None] * len(corpus)
     links += [row if g is None else first.setdefault(g, row) for row, g in enumerate(groups)]
-    graph = coo_matrix((np.ones(len(links)), ([*rows, *rows], links)), (len(rows), len(rows)))
+    graph = coo_array((np.ones(len(links)), ([*rows, *rows], links)), (len(rows), len(rows)))
     components: Array = connected_components(graph, directed=False)[1]
     return components
 

@@ -66,7 +66,7 @@ def relearn(graph: StepGraph) -> StepGraph:
                 tally = tally.aligned(upstream_of(node, fitted)([""]).names)
             if node.fit_with(node.step.learn, tally) is ANOTHER_PASS:
                 raise _refusal(f"'{node.name}' reads the corpus more than once")
-        fitted.append(node.restored(node.state) if node.branches else node)  # with new names
+        fitted.append(node)
     return StepGraph(fitted)
 
 

@@ -11,7 +11,7 @@ from reprkit.config import build_graph
 from reprkit.errors import ConfigError, suggest
 from reprkit.memory import require_memory
 from reprkit.scikit_learn.vectorizers import fitted_like, steps_of
-from reprkit.steps import Node, Step, StepGraph
+from reprkit.steps import Node, Step, StepGraph, Union
 
 
 class Estimator:
@@ -134,7 +134,9 @@ def _with_changes(graph: StepGraph, changes: dict[str, Any]) -> list[Any]:
     for node in graph:
         given = {key.removeprefix(f"{node.key}__"): value for key, value in changes.items()}
         own = {name: given[name] for name in node.parameters if f"{node.key}__{name}" in changes}
-        if node.key in changes:
+        if isinstance(changes.get(node.key), Union):  # as `get_params` gave it, without branches
+            node = replace(node, template=changes[node.key])
+        elif node.key in changes:
             entry = None if changes[node.key] in ("passthrough", "drop") else changes[node.key]
             if entry is not None and own:
                 *_, other = build_graph([entry])

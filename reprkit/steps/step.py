@@ -126,13 +126,13 @@ def has_argument(method: Callable[..., Any], name: str) -> bool:
 
 def signature_of(step: type[Step]) -> dict[BatchType, BatchType]:
     """The batch type that `transform` gives for each that it takes, by its annotations."""
-    return _signature(step.transform, step.__name__)
+    return _signature(typing.cast(type, step))
 
 
 @functools.cache
-def _signature(transform: Callable[..., Any], owner: str) -> dict[BatchType, BatchType]:
+def _signature(step: Any) -> dict[BatchType, BatchType]:
     try:
-        hints = typing.get_type_hints(transform)
+        hints = typing.get_type_hints(step.transform)
     except NameError:
         hints = {}
     gives = hints.pop("return", None)
@@ -142,7 +142,7 @@ def _signature(transform: Callable[..., Any], owner: str) -> dict[BatchType, Bat
     found: dict[Any, Any] = {taken: taken if gives == takes else gives for taken in types}
     if not all(inspect.isclass(t) and issubclass(t, Batch) for t in (*types, *found.values())):
         raise PluginError(
-            f"{owner}.transform needs annotations that name batch types, such as "
+            f"{step.__name__}.transform needs annotations that name batch types, such as "
             "`def transform(self, tokens: Tokens) -> Matrix`."
         )
     return found

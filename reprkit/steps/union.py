@@ -19,16 +19,17 @@ class Union(Step):
     weights: dict[str, Weight]
     """What each branch's values are multiplied by, by its name."""
 
-    _names: Strings | None = None
+    _names: tuple[list[Strings], Strings] | None = None  # the branches', and the joined ones
 
     def transform(self, *matrices: Matrix) -> Matrix:
-        if self._names is None:
-            pairs = zip(self.weights, matrices, strict=True)
-            self._names = Strings.concat([matrix.names.wrap(f"{name}:") for name, matrix in pairs])
+        names = [matrix.names for matrix in matrices]
+        if self._names is None or self._names[0] != names:
+            pairs = zip(self.weights, names, strict=True)
+            self._names = names, Strings.concat([own.wrap(f"{name}:") for name, own in pairs])
         weighted = list(zip(matrices, self.weights.values(), strict=True))
         parts = [m if weight == 1 else m.with_data(m.data * weight) for m, weight in weighted]
         branches = tuple(branch for pair in weighted for branch in _branches(*pair))
-        return dataclasses.replace(Matrix.side_by_side(parts, self._names), branches=branches)
+        return dataclasses.replace(Matrix.side_by_side(parts, self._names[1]), branches=branches)
 
 
 def _branches(matrix: Matrix, weight: float) -> Iterator[Branch]:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from reprkit import Pipeline, ReprkitError, registry
 from reprkit.config import bundled_configs
+from reprkit.steps import parameters_of
 
 
 @pytest.fixture
@@ -50,7 +51,9 @@ def test_every_step_and_config_is_listed_with_help(cli):
         if registry().steps.origin(name).package == "reprkit":
             assert f"\n{name} " in steps
             assert step.__doc__.splitlines()[0] in cli("steps", name).output
-            assert [key for key, parameter in step.schema().items() if not parameter.help] == []
+            assert [
+                key for key, parameter in parameters_of(step).items() if not parameter.help
+            ] == []
     for name in bundled_configs():
         assert f"\n{name} " in configs
         assert cli("configs", name).output.startswith("# ")

@@ -7,6 +7,7 @@ import yaml
 from reprkit import ConfigError, Pipeline, registry
 from reprkit.config import bundled_configs
 from reprkit.config.schema import config_schema
+from reprkit.steps import parameters_of
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,9 @@ def test_bundled_configs_are_valid(validator):
 
 def test_the_defaults_of_every_step_are_valid(validator):
     for name, step in registry().steps.items():
-        given = {n: "$x" if p.required else p.write(p.default) for n, p in step.schema().items()}
+        given = {
+            n: "$x" if p.required else p.write(p.default) for n, p in parameters_of(step).items()
+        }
         validator.validate({"steps": [{name: given}]})
 
 

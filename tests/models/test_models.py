@@ -115,7 +115,7 @@ def test_arrays_in_the_wrong_place_never_reach_a_kernel(model):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda manifest, _: manifest.update(format=2), "newer format version 2"),
+        (lambda manifest, _: manifest.update(format=9), "newer format version 9"),
         (lambda _, members: members.update(zeros=bytes(50_000_000)), "would unpack"),
         (
             lambda manifest, _: manifest["plugins"].update(

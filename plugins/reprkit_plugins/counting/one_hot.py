@@ -1,6 +1,6 @@
 from typing import Literal
 
-from reprkit import Sequences, Step, Tokens, hookimpl
+from reprkit import Matrix, Sequences, Step, Tokens, hookimpl
 from reprkit.arrays import offsets_of
 from reprkit_plugins.counting.vocabulary import Vocabulary
 
@@ -19,13 +19,11 @@ class OneHot(Vocabulary):
         return super().learns or self.value == "count"
 
     def transform(self, tokens: Tokens) -> Sequences:
-        from scipy.sparse import csr_matrix
-
         tokens = self.as_given(tokens)
         ids = self.look_up(tokens)
         known = ids >= 0
         values = self.counts_[ids[known]] if self.value == "count" else known[known].astype(int)
-        rows = csr_matrix((values, ids[known], offsets_of(known)), (len(ids), len(self.terms_)))
+        rows = Matrix(values, ids[known], offsets_of(known), self.terms_, known).values
         return Sequences(tokens, rows, self.terms_, known)
 
 

@@ -28,7 +28,7 @@ def combine(
 
 
 def _combine_sparse(values: Any, rows: Array, offsets: Ints, weights: Floats, largest: bool) -> Any:
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_array
 
     runs, width = len(offsets) - 1, values.shape[1]
     kept = weights[rows] > 0
@@ -42,7 +42,7 @@ def _combine_sparse(values: Any, rows: Array, offsets: Ints, weights: Floats, la
     else:
         sums = np.bincount(cell_of, stored.data * weights[rows][stored.row])
         data = sums / np.bincount(run_of, weights[rows])[cells // width]
-    return csr_matrix((data, np.divmod(cells, width)), (runs, width))
+    return csr_array((data, np.divmod(cells, width)), (runs, width))
 
 
 @kernel(fastmath={"contract", "nnan", "nsz"})

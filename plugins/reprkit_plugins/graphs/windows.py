@@ -64,12 +64,12 @@ def cooccurrences(tokens: Tokens, window: int) -> Any:
 
     Each pair of positions adds to (a, b) and to (b, a), so twice to the diagonal, as in GloVe.
     """
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_array
 
     whole = replace(tokens, offsets=tokens.offsets[[0, -1]])  # windows stop where documents did
     graph = link_words(whole, window, self_loops=True, weight="inverse_distance")
     ends = graph.nodes[graph.sources], graph.nodes[graph.targets]
-    forward = csr_matrix((graph.weights, ends), (len(tokens.types),) * 2)
+    forward = csr_array((graph.weights, ends), (len(tokens.types),) * 2)
     return forward + forward.T
 
 

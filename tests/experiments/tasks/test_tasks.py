@@ -9,10 +9,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from reprkit import Corpus, InputError
 from reprkit.experiments import compare
-from reprkit.heads.models import CLASSIFIERS
 from reprkit.experiments.tasks.neighbors import agreement
 from reprkit.experiments.tasks.retrieval import _judge
 from reprkit.experiments.tasks.similarity import nearest
+from reprkit.heads.models import CLASSIFIERS
 
 SIGNED = {"name": "signed", "steps": ["count", "nb_ratio"]}
 DENSE = {"name": "dense", "steps": ["tfidf", {"svd": {"dim": 40}}]}
