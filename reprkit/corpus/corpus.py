@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reprkit.batches import Texts
-from reprkit.corpus.columns import TEST_NAMES, are_pair
+from reprkit.corpus.columns import are_pair
+from reprkit.corpus.layouts import is_test
 from reprkit.corpus.survey import Survey
 from reprkit.corpus.targets import (
     SEVERAL,
@@ -100,14 +101,17 @@ class Corpus:
         """Which documents are in the test split, if any is."""
         if self.splits is None:
             return None
-        tests = {split for split in set(self.splits) if str(split).strip().lower() in TEST_NAMES}
+        tests = {split for split in set(self.splits) if is_test(split)}
         return [split in tests for split in self.splits] if tests else None
 
     @property
     def description(self) -> str:
         """In one line: the rows, which columns were taken for what, and the classes."""
         survey = Survey(self.survey.name, self.survey.choices)
-        survey.count(len(self), self.labels, self.splits)
+        labels = self.labels
+        if self.target_type == "classes":  # a user's own lists cannot be counted
+            labels = [None if y is None else frozenset(classes_of(y)) for y in labels or ()]
+        survey.count(len(self), labels, self.splits)
         return survey.describe(self.target_type)
 
     def batch(self) -> Texts:
@@ -156,7 +160,7 @@ class Corpus:
         self._check_label_column()
         self._check_not_joined()
         pairs = zip(self.labels or (), self.held_out or repeat(False), strict=False)
-        learned = [label for label, is_test in pairs if not is_test]
+        learned = [label for label, held_out in pairs if not held_out]
         labelled = len(learned) - learned.count(None)
         if self.survey.label_is_guess and 0 < labelled <= 0.05 * len(learned):
             raise InputError(

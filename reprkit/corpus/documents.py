@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, filterfalse, islice
 from typing import Any
 
@@ -46,8 +46,8 @@ def documents_of(
     survey.label_is_guess = not file.options.label
     marked = any(_holds_marks(sample, name) for name in columns["label"])
     for block in _blocks(chain(head, rows), columns["text"], size):
-        if new := {name: None for name in _names(block) if name not in names}:
-            names |= new  # JSON rows need not all have the same keys
+        if not names.keys() >= set().union(*[row for _, row in block]):
+            names |= _names(block)  # JSON rows need not all have the same keys
             later = choose_columns(file, list(names), [*sample, *(row for _, row in block)])
             later.roles |= {r: c for r, c in columns.roles.items() if not set(c) <= set(later[r])}
             columns = choices[frozenset(names)] = later
@@ -94,7 +94,8 @@ def _corpus(
         cells = _cells(file, block, columns["label"][0], "label")
         read = {cell: _label(cell, file.options.label_separator, marked) for cell in set(cells)}
         labels = list(map(read.get, cells))
-    texts = {name.strip(): _texts(file, block, name, columns["text"]) for name in columns["text"]}
+    names = columns["text"]
+    texts = {name.strip(): _cells(file, block, name, "text", names) for name in names}
     ids = _ids(file, block, columns["id"], start)
     return Corpus.of_columns(texts, ids, labels, categories("split"), categories("group"))
 
@@ -123,7 +124,9 @@ def _items(cell: str) -> list[str] | None:
 
 def _holds_marks(head: list[Row], column: str) -> bool:
     """Whether a column holds the rows of an indicator matrix, such as [0, 1, 1]."""
-    cells = filter(None, {cell_text(row.get(column)) for row in head})
+    cells = [cell for row in head if (cell := cell_text(row.get(column)))]
+    if not cells or _items(cells[0]) is None:
+        return False
     lists = [_items(cell) or [] for cell in cells]
     return are_indicator_rows([[_MARKS.get(mark) for mark in row] for row in lists])
 
@@ -154,31 +157,32 @@ def _ids(file: CorpusFile, block: Block, columns: list[str], start: int | None) 
     return [given or str(row) for row, given in enumerate(ids, start)]
 
 
-def _texts(file: CorpusFile, block: Block, column: str, texts: list[str]) -> list[str]:
-    """One of the text columns. It may be null where another is not."""
+def _require_text(file: CorpusFile, block: Block, column: str, texts: Sequence[str]) -> None:
+    """A text column may be null only where another is not."""
     for number, row in block:
-        if type(value := row.get(column)) is str:
-            continue
-        if isinstance(value, list | dict):
+        if isinstance(value := row.get(column), list | dict):
             raise file.error(
                 f"the text ('{column}') is a {type(value).__name__}, not a string. "
                 "Choose another column with --text.",
                 number,
             )
-        if all(cell_text(row.get(name)) is None for name in texts):
+        if type(value) is not str and all(cell_text(row.get(name)) is None for name in texts):
             raise file.error(
                 f"the text ('{texts[-1]}') is null or missing. Remove the row, or make its "
                 'text "".',
                 number,
             )
-    return _cells(file, block, column, "text")
 
 
-def _cells(file: CorpusFile, block: Block, column: str, role: str) -> list[str]:
-    """One column of a block, as valid Unicode."""
-    cells = [
-        cell if type(cell := row.get(column)) is str else cell_text(cell) or "" for _, row in block
-    ]
+def _cells(
+    file: CorpusFile, block: Block, column: str, role: str, texts: Sequence[str] = ()
+) -> list[str]:
+    """One column of a block, as valid Unicode. For a text column, `texts` names them all."""
+    cells: list[Any] = [row.get(column) for _, row in block]
+    if set(map(type, cells)) != {str}:
+        if texts:
+            _require_text(file, block, column, texts)
+        cells = [cell_text(cell) or "" for cell in cells]
     for cell in filterfalse(str.isascii, cells):
         try:
             cell.encode()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from urllib.parse import unquote
 
-from reprkit.corpus.columns import SPLIT_NAMES
+from reprkit.corpus.columns import SPLIT_NAMES, TEST_NAMES
 from reprkit.corpus.compression import unpacked_name
 
 Place = Sequence[str]
@@ -19,6 +19,11 @@ def split_in(name: str) -> str | None:
     """The split in a name such as `news-train` or `test.csv`, if it has just one."""
     splits = SPLIT_NAMES.intersection(re.findall(r"[^\W\d_]+", name.lower()))
     return splits.pop() if len(splits) == 1 else None
+
+
+def is_test(split: object) -> bool:
+    """Whether a split is one such as `test` or `test_matched`, which nothing may learn from."""
+    return split_in(str(split)) in TEST_NAMES
 
 
 def document_cells(places: list[Place]) -> list[Cells]:

@@ -5,14 +5,14 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 from reprkit.corpus.columns import OTHER_NAMES, fold
 from reprkit.corpus.corpus import Collection, Corpus
 from reprkit.corpus.documents import ROW_SIZE, documents_of
-from reprkit.corpus.files import CorpusFile
+from reprkit.corpus.files import CorpusFile, Rows
 from reprkit.corpus.frames import frame_rows, is_frame
 from reprkit.corpus.layouts import table_labels
 from reprkit.corpus.options import Names, ReadOptions
@@ -137,9 +137,9 @@ class CorpusStream:
         self._started = True
         self._prepare()
         count = 0
-        for file in self.files:
+        for file, rows in self._tables():
             start = None if self.is_share else count
-            for block in documents_of(file, read_rows(file), self.survey, size, start):
+            for block in documents_of(file, rows, self.survey, size, start):
                 count += len(block)
                 yield block
         if not count and not self.is_share:
@@ -150,6 +150,16 @@ class CorpusStream:
             raise InputError(
                 f"{self.name}: --label-separator needs labels. Name them with --label."
             )
+
+    def _tables(self) -> Iterator[tuple[CorpusFile, Rows]]:
+        """Each table and its rows. Files that are a document each make one table together."""
+        for are_documents, some in groupby(self.files, lambda file: file.is_document):
+            files = list(some)
+            if are_documents:
+                table = replace(files[0], path=Path(self.name), member=None)
+                yield table, chain.from_iterable(map(read_rows, files))
+            else:
+                yield from ((file, read_rows(file)) for file in files)
 
     def _prepare(self) -> None:
         """Start the counts again. Tables that all lack labels take them from their names."""

@@ -57,7 +57,7 @@ class Survey:
         self.rows += rows
         self.splits.update(() if splits is None else splits)
         if labels is not None and len(self.labels) < MOST_LABELS:
-            self.labels.update(frozenset(y) if isinstance(y, list | set) else y for y in labels)
+            self.labels.update(labels)
 
     def add(self, other: "Survey") -> None:
         """Count in what was found in another share of the corpus."""

@@ -149,7 +149,7 @@ def as_type(labels: Sequence[Any], target_type: TargetType | None) -> list[Any]:
                 f"Row {labels.index(label)} (counting from 0): the label {label_text(label)!r:.60} "
                 "is not a number such as 3.5. Correct it, or choose another column with --label."
             ) from None
-    return [converted[label] for label in labels]
+    return list(map(converted.get, labels))
 
 
 def _as_class(label: Label) -> str | None:
@@ -208,4 +208,4 @@ def respelled(labels: Sequence[Any], spellings: Mapping[str, str]) -> list[Any]:
         if isinstance(label, frozenset)
     }
     changes: dict[Any, Any] = {**spellings, **sets}
-    return [changes.get(label, label) for label in labels]
+    return list(map(changes.get, labels, labels))

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -67,21 +68,21 @@ def _wanted(file: CorpusFile, names: list[str]) -> list[str]:
 
 
 def _rows(file: CorpusFile, schema: Any, batches: Iterable[Any]) -> Rows:
-    rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+    rows: Iterator[Any] = chain.from_iterable(batch.to_pylist() for batch in batches)
     # The first row also names the unread columns, so that the others keep their positions.
     first = [dict.fromkeys(schema.names) | row for row in islice(rows, 1)]
-    classes = _class_names(schema)
+    rows = chain(first, rows)
+    for column, names in _class_names(schema).items():
+        rows = map(partial(_with_names, column, names), rows)
+    return enumerate(rows, 1)
 
-    def named(code: Any, names: dict[Any, Any]) -> Any:
-        if isinstance(code, list):
-            return [named(each, names) for each in code]
-        return names.get(code, code)
 
-    for number, row in enumerate(chain(first, rows), 1):
-        for column, names in classes.items():
-            if column in row:
-                row[column] = named(row[column], names)
-        yield number, row
+def _with_names(column: str, names: dict[Any, Any], row: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(code := row.get(column), list):
+        row[column] = [names.get(each, each) for each in code]
+    elif code is not None:
+        row[column] = names.get(code, code)
+    return row
 
 
 def _class_names(schema: Any) -> dict[str, dict[Any, Any]]:
