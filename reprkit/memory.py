@@ -1,9 +1,7 @@
-"""Keeping within memory: refusing work that cannot fit, and letting go of what is done with."""
+"""Refusing work that cannot fit in memory."""
 
 import contextlib
-import ctypes
 import os
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,19 +20,6 @@ def require_memory(size: float, what: str, advice: str) -> None:
             f"{what} would take {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
             f"available. {advice}"
         )
-
-
-def release_memory() -> None:
-    """Give freed pages back to the system, if the process is near its peak.
-
-    glibc keeps what a thread frees for that thread. Well below the peak that does no harm, and
-    spares faulting the pages in again.
-    """
-    with contextlib.suppress(AttributeError, OSError, ValueError):  # not Linux with glibc
-        status = Path("/proc/self/status").read_bytes()
-        peak, now = map(int, re.findall(rb"Vm(?:HWM|RSS):\s*(\d+)", status))
-        if now > 0.9 * peak:
-            ctypes.CDLL(None).malloc_trim(0)
 
 
 def available_memory() -> int:
