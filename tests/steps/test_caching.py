@@ -9,8 +9,18 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
-from reprkit import ConfigError, Matrix, Pipeline, PluginError, Step, Texts, Tokens
-from reprkit.steps.caching import cache_folder, cached
+import reprkit
+from reprkit import (
+    ConfigError,
+    Matrix,
+    Pipeline,
+    PluginError,
+    Step,
+    Texts,
+    Tokens,
+    cache_folder,
+    cached,
+)
 from reprkit.testing import check_step
 
 TEXTS = ["one", "three", "", "one", "seventeen"]
@@ -19,7 +29,6 @@ TEXTS = ["one", "three", "", "one", "seventeen"]
 @pytest.fixture(autouse=True)
 def cache(monkeypatch, tmp_path):
     monkeypatch.setenv("REPRKIT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("REPRKIT_CACHE_GB", raising=False)
     Slow.seen.clear()
     return tmp_path / "cache" / "encoded.sqlite"
 
@@ -56,6 +65,14 @@ def test_each_text_is_encoded_once_in_any_order():
     for texts in asked * 2:
         assert column(Slow(), texts) == list(map(len, texts))
     assert sorted(Slow.seen) == sorted({text for texts in asked for text in texts})
+
+
+def test_a_comparison_and_its_rerun_encode_each_text_once(tmp_path):
+    texts = [f"{'a' * (row % 2 * 9)}{row}" for row in range(30)]
+    configs = [{"name": "plain", "steps": [Slow()]}, {"name": "unit", "steps": [Slow(), "cast"]}]
+    for seed in (0, 1):
+        reprkit.compare(texts, configs, labels=["a", "b"] * 15, folds=3, seed=seed)
+    assert sorted(Slow.seen) == sorted(texts)
 
 
 def test_parameters_state_files_and_queries_are_told_apart(tmp_path):
@@ -170,8 +187,7 @@ def test_a_folder_that_cannot_be_written_is_only_a_warning(cache, caplog):
 
 
 PLUGIN = """
-from reprkit import Matrix, Step, Texts
-from reprkit.steps.caching import cached
+from reprkit import Matrix, Step, Texts, cached
 
 class Scaled(Step):
     @cached

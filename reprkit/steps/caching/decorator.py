@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from reprkit.batches import Batch
+from reprkit.batches import Batch, Texts
 from reprkit.steps.caching import store
 from reprkit.steps.caching.keys import document_keys, work_key
 
@@ -23,6 +23,8 @@ def cached(method: Method) -> Method:
 
     @functools.wraps(method)
     def encode(self: Any, batch: Batch[Any], *arguments: Any) -> Any:
+        if isinstance(batch, Texts):
+            batch = Texts(batch.strings)  # its columns are no part of the key
         if not len(batch) or not store.size_limit():
             return method(self, batch, *arguments)
         keys = document_keys(batch, work_key(self, method, defined), arguments)

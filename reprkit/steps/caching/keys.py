@@ -38,7 +38,7 @@ def document_keys(batch: Batch[Any], work: str, arguments: tuple[Any, ...]) -> l
     return [hashlib.sha256(call + document).digest()[:16] for document in documents]
 
 
-def work_key(owner: object, method: Callable[..., Any], defined: int) -> str:
+def work_key(owner: Any, method: Callable[..., Any], defined: int) -> str:
     """What an object's method does. `defined` is the time at which Python read the method."""
     built = functools.cached_property
     values = {
@@ -88,7 +88,7 @@ def _stamps(path: Path) -> list[tuple[str, int, int]]:
 
 
 @functools.cache
-def _hash_code(cls: type, method: Callable[..., Any], defined: int) -> str:
+def _hash_code(cls: Any, method: Callable[..., Any], defined: int) -> str:
     """The source of a class, with what it imports from its own project, and the libraries.
 
     Code in a notebook or script, or in a file that has changed since it was imported, matches
