@@ -16,7 +16,7 @@ from reprkit.errors import ConfigError, PluginError
 from reprkit.models.state import pack, unpack
 from reprkit.running import Shard, Shards, fit_graph
 from reprkit.running.fitting import fit_node
-from reprkit.steps import SOURCE, Node, StepGraph, signature_of
+from reprkit.steps import SOURCE, Node, StepGraph, Upstream, signature_of
 from reprkit.steps.parameters import written_parameters
 from reprkit.strings import Strings
 
@@ -76,6 +76,7 @@ class _Trial:
         self.node = dataclasses.replace(node, trusted=False, before=SOURCE)
         self.texts, self.labels = texts, labels
         self.feed = fit_graph(feed, Shards([Shard(Texts(texts), labels)]))[0]
+        self.upstream = Upstream(dataclasses.replace(node, before=feed.end), self.feed)
 
     def run(self) -> None:
         texts = self.texts
@@ -122,7 +123,7 @@ class _Trial:
             for batch in [self.feed.encode(self.texts[row : row + size])]
         ]
         given = _plain(shards)
-        fitted = fit_node(self.node, Shards(shards, threads=1), self.feed.encode)[0]
+        fitted = fit_node(self.node, Shards(shards, threads=1), self.upstream)[0]
         _require(_plain(shards) == given, "fitting changed its input")
         return fitted
 

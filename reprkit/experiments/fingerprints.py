@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from reprkit.arrays import Array
-from reprkit.batches import Texts
 from reprkit.discovery import registry
 from reprkit.models.state import pack
-from reprkit.steps import Node, Parameter, parameter_values, parameters_of, paths_in
+from reprkit.steps import Node, Parameter, Upstream, parameter_values, parameters_of, paths_in
 
 _THIS_PROCESS = secrets.token_hex()
 _LIBRARIES = ("reprkit", "numpy", "scipy", "scikit-learn", "numba", "icu4py", "PyStemmer")
@@ -39,7 +38,7 @@ def outside_reads(node: Node) -> str:
     names = [name for name, field in fields.items() if field.annotation in (str, str | None)]
     paths = [path for name in names for path in _named_by(getattr(node.step, name) or "")]
     try:
-        state = pack(node.prepared(Texts).state, _array_hash)
+        state = pack(node.prepared(Upstream(node, [])).state, _array_hash)
     except Exception:  # a trial reports a failure; a state that cannot be hashed matches no run
         return secrets.token_hex()
     return digest(state, list(map(_contents, paths)))

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from reprkit.running.fitting import fit_graph, fit_node
 from reprkit.running.shards import Shard, Shards
-from reprkit.steps import SOURCE, Node, StepGraph
-from reprkit.steps.node import Upstream
+from reprkit.steps import SOURCE, Node, StepGraph, Upstream
 
 
 class Cache:

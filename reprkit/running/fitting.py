@@ -10,8 +10,7 @@ from reprkit.batches import Matrix, Texts
 from reprkit.errors import InputError, ReprkitError
 from reprkit.memory import require_memory
 from reprkit.running.shards import Shard, Shards
-from reprkit.steps import ANOTHER_PASS, SOURCE, Node, StepGraph
-from reprkit.steps.node import Upstream
+from reprkit.steps import ANOTHER_PASS, SOURCE, Node, StepGraph, Upstream
 
 Fitter: TypeAlias = Callable[[Node, Shards, Upstream], tuple[Node, Shards]]
 
@@ -50,15 +49,11 @@ def fit_graph(
     schedule = graph.schedule(known)
     shards = shards.map(_with_source)
     for node in graph:
-        node, shards = fit(node, shards, upstream_of(node, fitted))
+        node, shards = fit(node, shards, Upstream(node, fitted))
         fitted.append(node)
         if node.key in schedule:
             shards = shards.map(partial(_run, node, schedule[node.key] | keep))
     return StepGraph(fitted), shards
-
-
-def upstream_of(node: Node, earlier: Iterable[Node]) -> Upstream:
-    return lambda texts: StepGraph(earlier).until(node.before).encode(texts)
 
 
 def require_room(nodes: Iterable[Node], size: float) -> None:

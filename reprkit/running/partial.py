@@ -10,10 +10,9 @@ from dataclasses import replace
 from typing import Any
 
 from reprkit.errors import ConfigError
-from reprkit.running.fitting import fit_graph, tally_pass, upstream_of
+from reprkit.running.fitting import fit_graph, tally_pass
 from reprkit.running.shards import Shards
-from reprkit.steps import ANOTHER_PASS, BatchType, Node, Step, StepGraph
-from reprkit.steps.node import Upstream
+from reprkit.steps import ANOTHER_PASS, BatchType, Node, Step, StepGraph, Upstream
 
 _KEPT = "partial_fit_"  # a learner's saved state: what it had before learning, and its tally
 _LEVELS = ["nothing", "presence", "values", "anything"]
@@ -63,7 +62,7 @@ def relearn(graph: StepGraph) -> StepGraph:
             prepared, tally = copy.deepcopy(kept := node.state[_KEPT])
             node = node.restored({_KEPT: kept} | prepared)
             if node.key in followers:
-                tally = tally.aligned(upstream_of(node, fitted)([""]).names)
+                tally = tally.aligned(Upstream(node, fitted)([""]).names)
             if node.fit_with(node.step.learn, tally) is ANOTHER_PASS:
                 raise _refusal(f"'{node.name}' reads the corpus more than once")
         fitted.append(node)

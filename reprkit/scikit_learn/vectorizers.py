@@ -12,8 +12,7 @@ import numpy as np
 
 from reprkit.errors import ConfigError
 from reprkit.running import Shards, fit_graph
-from reprkit.steps import Node, StepGraph
-from reprkit.steps.node import Upstream
+from reprkit.steps import Node, StepGraph, Upstream
 from reprkit.strings import Strings
 
 _DEFAULT_PATTERN = r"(?u)\b\w\w+\b"

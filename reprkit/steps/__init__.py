@@ -1,6 +1,6 @@
 """What a step is, and the graph that a config's steps form."""
 
-from reprkit.steps.graph import SOURCE, StepGraph
+from reprkit.steps.graph import SOURCE, StepGraph, Upstream
 from reprkit.steps.node import Node
 from reprkit.steps.parameters import Parameter, parameter_values, parameters_of, paths_in
 from reprkit.steps.step import ANOTHER_PASS, BatchType, Step, signature_of
@@ -19,6 +19,7 @@ __all__ = [
     "StepGraph",
     "Tally",
     "Union",
+    "Upstream",
     "parameter_values",
     "parameters_of",
     "paths_in",

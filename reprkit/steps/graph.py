@@ -8,7 +8,8 @@ from typing import Any
 
 from reprkit.batches import Batch, Texts
 from reprkit.steps.node import Node, Outputs
-from reprkit.steps.step import BatchType
+from reprkit.steps.parameters import written_parameters
+from reprkit.steps.step import BatchType, Step
 
 SOURCE = ""
 """The key of the documents themselves, which the first node reads."""
@@ -82,7 +83,9 @@ class StepGraph:
 
     def config(self, defaults: bool = True, folder: Path | None = None) -> list[Any]:
         """The `steps` of a config in `folder`, with or without the parameters' defaults."""
-        return self.entries(lambda node: node.config(defaults, folder))
+        # A step without a language would take that of the others when the config is read again.
+        named = any("language" in written_parameters(node.template, False) for node in self)
+        return self.entries(lambda node: node.config(defaults, folder, ["language"] * named))
 
     def entries(
         self, write: Callable[[Node], Any], replaced: Mapping[str, Any] = MappingProxyType({})
@@ -108,3 +111,17 @@ class StepGraph:
     @cached_property
     def _whole_schedule(self) -> dict[str, set[str]]:
         return self.schedule()
+
+
+class Upstream:
+    """The fitted steps that lead to another. Call it with texts, for what they make of them."""
+
+    def __init__(self, node: Node, earlier: Iterable[Node]) -> None:
+        self._graph = StepGraph(earlier).until(node.before)
+
+    def __call__(self, texts: list[str]) -> Any:
+        return self._graph.encode(texts)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [node.step for node in self._graph]

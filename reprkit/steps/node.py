@@ -2,10 +2,10 @@
 
 import copy
 import time
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from reprkit.steps.parameters import parameter_values, spelled, written_paramete
 from reprkit.steps.state import check_changes, is_state, state_of
 from reprkit.steps.step import BatchType, Step, has_argument, signature_of
 
+if TYPE_CHECKING:
+    from reprkit.steps.graph import Upstream
+
 Outputs = Mapping[str, Batch[Any]]
 """What nodes gave for the same documents, by their keys."""
-Upstream = Callable[[list[str]], Batch[Any]]
-"""Takes texts through the steps before a node."""
 
 
 @dataclass(eq=False, repr=False)
@@ -60,9 +61,11 @@ class Node:
         """Whether the step learns from all documents in one batch, and not from tallies."""
         return self.step.learns and type(self.step).tally is Step.tally
 
-    def config(self, defaults: bool = True, folder: Path | None = None) -> Any:
-        """The step as a config in `folder` writes it, with or without the parameters' defaults."""
-        written = written_parameters(self.template, defaults, folder)
+    def config(
+        self, defaults: bool = True, folder: Path | None = None, always: Container[str] = ()
+    ) -> Any:
+        """The step as a config in `folder` writes it, with all `defaults` or those in `always`."""
+        written = written_parameters(self.template, defaults, folder, always)
         return {self.name: written} if written else self.name
 
     def unfitted(self) -> Self:
@@ -78,7 +81,7 @@ class Node:
                 ) from error
         return replace(self, step=type(self.template)(**parameters))
 
-    def prepared(self, upstream: Upstream) -> Self:
+    def prepared(self, upstream: "Upstream") -> Self:
         """The node with a new instance that is ready to learn, or to run if it learns nothing."""
         node = self.unfitted()
         wanted = has_argument(type(node.step).prepare, "upstream")

@@ -8,7 +8,7 @@ import itertools
 import sys
 import textwrap
 import typing
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -129,14 +129,14 @@ def parameter_values(step: object) -> dict[str, Any]:
 
 
 def written_parameters(
-    step: object, defaults: bool = True, folder: Path | None = None
+    step: object, defaults: bool = True, folder: Path | None = None, always: Container[str] = ()
 ) -> dict[str, Any]:
     """The same as a config in `folder` writes them, with or without those at their default."""
     known = parameters_of(type(step))
     return {
         name: Parameter.write(value, folder)
         for name, value in parameter_values(step).items()
-        if defaults or value != known[name].default
+        if defaults or name in always or value != known[name].default
     }
 
 
