@@ -52,7 +52,9 @@ class Postings:
         self.table = aligned_rows(len(self.norms), int(common.sum()) * BLOCK)
         _invert(*documents, self.order, self.places.copy(), *self.postings, self.table)
 
-    def top(self, queries: Rows, count: int, least: float) -> tuple[Ints, Array]:
+    def top(
+        self, queries: Rows, count: int, least: float, threads: int | None
+    ) -> tuple[Ints, Array]:
         """Each query's best rows and their scores, of those that reach `least` and are not 0.
 
         Ties go to the earlier row. Places that are left over hold the row -1 and the score 0.
@@ -75,9 +77,9 @@ class Postings:
             _search(*terms, bounds, norms, *documents, tile, *best)
 
         if count and self.size:
-            share = min(total // (4 * thread_count()), _MOST_QUERIES)
+            share = min(total // (4 * thread_count(threads)), _MOST_QUERIES)
             step = max(share, _FEWEST_SCORES // self.size, 1)
-            list(in_threads(run, pairwise([*range(0, total, step), total])))
+            list(in_threads(run, pairwise([*range(0, total, step), total]), threads))
         missing = rows == self.size
         rows[missing], scores[missing] = -1, 0
         return rows, scores

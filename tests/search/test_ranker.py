@@ -32,7 +32,7 @@ def brute_force(scores, count, matches):
 def test_sums_equal_brute_force_and_ties_go_to_the_earlier_row(size, count, signed):
     documents, queries = counts(size, 120, 0, signed), counts(150, 120, 1, signed)
     products = (queries @ documents.T).toarray()
-    found = Ranker(documents, scorings=["sum"]).top(queries, count)
+    found = Ranker(documents, scorings=["product"]).top(queries, count)
     np.testing.assert_array_equal(found, brute_force(products, count, products > 0))
 
 
@@ -84,7 +84,7 @@ def test_a_hybrid_adds_each_branchs_share_of_its_best_score(units):
     cosines = cosine_similarity(vectors[:30], vectors[30:])
     shares = [s / np.maximum(s.max(axis=1, keepdims=True), 1e-9) for s in (sums, cosines)]
     expected = brute_force(0.75 * shares[0] + 0.25 * shares[1], 5, True)
-    rows, scores = Ranker(joined[30:], branches, ["sum", "cosine"]).top(joined[:30], 5)
+    rows, scores = Ranker(joined[30:], branches, ["product", "cosine"]).top(joined[:30], 5)
     np.testing.assert_array_equal(rows, expected[0])
     np.testing.assert_allclose(scores, expected[1], atol=1e-6)
 

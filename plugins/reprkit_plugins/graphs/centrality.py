@@ -46,6 +46,11 @@ class Centrality(Vocabulary):
             matrix.unknown_counts = sum_runs(unknown, graphs.offsets)
         return matrix
 
+    def transform_queries(self, graphs: Graphs) -> Matrix:
+        """A centrality in so small a graph as a query's says only that the word is there."""
+        matrix = self.transform(graphs)
+        return matrix.with_data(np.ones(len(matrix.data)))
+
     def explain(self, before: Graphs, after: Matrix) -> tuple[str, dict[str, str]]:
         measure = f"weighted {self.measure}" if self.weighted else self.measure
         return f"{measure} in the document's graph", {}

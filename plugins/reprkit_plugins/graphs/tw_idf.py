@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class TwIdf(ColumnWeights):
     """
 
     follows = "centrality"
+    is_summed: ClassVar[bool] = True
 
     b: Annotated[float, Range(0, 1)] = 0.003
     """How much a long document is scaled down."""
@@ -27,6 +28,9 @@ class TwIdf(ColumnWeights):
         self.weights_ = inverse_frequencies("plus_one", documents, tally.sums["df"])
         self.keep_frequencies(tally)
         self.mean_length_ = mean_length(tally)
+
+    def transform_queries(self, matrix: Matrix) -> Matrix:
+        return matrix
 
     def local_weights(self, matrix: Matrix) -> Array:
         scales = relative_lengths(matrix, self.b, self.mean_length_)

@@ -1,4 +1,4 @@
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Bm25(ColumnWeights):
     A document's score for a query is the sum of its weights for the query's terms.
     """
 
+    is_summed: ClassVar[bool] = True
+
     variant: Literal["lucene", "robertson", "atire", "bm25l", "bm25plus"] = "lucene"
     """Whose formula to use."""
     k1: Annotated[float, Range(0)] = 1.2
@@ -54,6 +56,9 @@ class Bm25(ColumnWeights):
         self.keep_frequencies(tally)
         self.weights_ = inverse_frequencies(_VARIANTS[self.variant].idf, self.documents_, self.df_)
         self.mean_length_ = mean_length(tally)
+
+    def transform_queries(self, matrix: Matrix) -> Matrix:
+        return matrix
 
     def local_weights(self, matrix: Matrix) -> Array:
         gain = 1.0 if self.variant in ("lucene", "robertson") else self.k1 + 1
