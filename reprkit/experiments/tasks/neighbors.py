@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -6,8 +7,8 @@ import numpy as np
 from reprkit.arrays import Array
 from reprkit.corpus import Corpus
 from reprkit.experiments.folds import Plan, cross_validate
-from reprkit.experiments.tasks.similarity import nearest
 from reprkit.experiments.tasks.task import Scores, Task, Trial
+from reprkit.search import Ranker
 from reprkit.steps import Range
 
 MOST_QUERIES = 400
@@ -23,12 +24,13 @@ class Neighbors(Task):
     """How many neighbours of each document are compared."""
 
     def plan(self, corpus: Corpus, folds: int, seed: int) -> Plan:
-        unsplit = Corpus(corpus.texts, corpus.ids, corpus.labels, groups=corpus.groups)
-        return cross_validate(unsplit, folds, seed, needs_labels=False)
+        bare = replace(corpus, labels=None, splits=None)
+        return cross_validate(bare, folds, seed, needs_labels=False)
 
     def score(self, trial: Trial) -> Scores:
         sample = np.random.default_rng(trial.plan.seed).permutation(len(trial.held))[:MOST_QUERIES]
-        return Scores((), nearest(trial.held.take(sample).values, trial.fit.values, self.count))
+        ranker = Ranker(trial.fit.values, trial.fit.branches)
+        return Scores((), ranker.top(trial.held.take(sample).values, self.count)[0])
 
     def rescore(self, scores: Mapping[str, Scores]) -> Mapping[str, Scores]:
         found = {name: np.asarray(own.details) for name, own in scores.items()}

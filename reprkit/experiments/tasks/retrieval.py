@@ -1,157 +1,115 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from reprkit.arrays import Array
-from reprkit.batches import Matrix, Tokens
-from reprkit.corpus import Corpus, CorpusStream
+from reprkit.arrays import Array, Ints
+from reprkit.batches import Texts
+from reprkit.corpus import Corpus
 from reprkit.errors import InputError
 from reprkit.experiments.folds import Fold, Plan
-from reprkit.experiments.tasks.retrieval_files import (
-    read_judgements,
-    read_queries,
-    with_document_ids,
-)
-from reprkit.experiments.tasks.similarity import products, unit_rows
+from reprkit.experiments.tasks.retrieval_files import Judged, judged_queries
 from reprkit.experiments.tasks.task import Scores, Task, Trial
-from reprkit.steps import Node, signature_of
-from reprkit.strings import StringTable
+from reprkit.search import ranker_for
 
-DEPTH = 10
+CUTOFF, DEPTH = 10, 1000
+"""The ranks that nDCG and recall look at, and those that MAP does."""
+
+
+class Truth(NamedTuple):
+    queries: list[Judged]
+    """In the order of the plan's texts, which has them after the documents."""
+    id_order: list[int]
+    """The place of each document's id among the sorted ids."""
 
 
 class Retrieval(Task):
-    """Rank the documents for each query, and score the ranking against judgements."""
+    """Rank the documents for each query as a search does, and score that against judgements."""
 
-    metrics: ClassVar[dict[str, str]] = {"ndcg_at_10": "nDCG@10", "map": "MAP"}
+    metrics: ClassVar[dict[str, str]] = {
+        "ndcg_at_10": "nDCG@10",
+        "map": "MAP",
+        "recall_at_10": "recall@10",
+    }
 
-    queries: Path
-    """A corpus of queries, with ids."""
-    judgements: Path
+    queries: Path | None = None
+    """A corpus of queries, with ids. A BEIR folder has its own."""
+    judgements: Path | None = None
     """A table with the columns `query_id`, `doc_id` and, unless all are 1, `relevance`."""
     scoring: Literal["tuned", "cosine", "sum"] = "tuned"
     """`sum` adds up a document's weights for the query's terms, as a search engine does."""
 
     @property
-    def settings(self) -> Sequence[str]:
+    def settings(self) -> Sequence[Literal["cosine", "sum"]]:
         return ["cosine", "sum"] if self.scoring == "tuned" else [self.scoring]
 
-    def source(self, stream: CorpusStream) -> CorpusStream:
-        return with_document_ids(stream)
-
     def plan(self, corpus: Corpus, folds: int, seed: int) -> Plan:
-        queries, notes = read_queries(self.queries), []
-        documents, asked = _places(corpus, "The corpus"), _places(queries, str(self.queries))
-        judgements = list(read_judgements(self.judgements))
-        self._check_ids(judgements, asked, documents)
-        relevant: dict[int, dict[int, float]] = {}
-        strays = 0
-        for query, document, grade in judgements:
-            if query not in asked or document not in documents:
-                strays += 1
-            elif grade > 0:
-                relevant.setdefault(asked[query], {})[documents[document]] = grade
-        if len(relevant) < 2:
-            raise InputError(
-                f"{self.judgements}: fewer than two queries have a relevant document. Its ids must "
-                f"be those of {self.queries} and of the corpus."
-            )
-        for kind, places in (("documents", documents), ("queries", asked)):
-            if _are_row_numbers(places):
-                notes.append(f"The ids of the {kind} are their row numbers, from 0.")
-        if strays:
-            notes.append(f"Judgements of unknown queries or documents ({strays:,}) are left out.")
-        if unjudged := len(queries) - len(relevant):
-            notes.append(f"Queries with no relevant document ({unjudged:,}) are left out.")
-        judged = sorted(relevant)
-        texts = corpus.texts + [queries.texts[query] for query in judged]
-        labels = corpus.labels and corpus.labels + [None] * len(judged)
-        parts = np.repeat([0, 1], [len(corpus), len(judged)])
-        truth = [list(relevant[query].items()) for query in judged]
-        return Plan(texts, labels, parts, [Fold((0,), (1,))], None, (0,), seed, truth, notes)
-
-    def _check_ids(
-        self,
-        judgements: list[tuple[str, str, float]],
-        asked: dict[str, int],
-        documents: dict[str, int],
-    ) -> None:
-        """Row numbers match other numbers by accident, so with them one stray id is too many."""
-        named = {document for query, document, _ in judgements if query in asked}
-        strays = named - documents.keys()
-        if len(strays) > (0 if _are_row_numbers(documents) else len(named) / 2):
-            raise InputError(
-                f"{self.judgements}: the corpus lacks {len(strays):,} of the {len(named):,} judged "
-                f"documents, such as {min(strays)!r}; its first id is {next(iter(documents))!r}. "
-                "Name the corpus's id column with --id, or remove those judgements."
-            )
-        strays = {query for query, _, _ in judgements} - asked.keys()
-        if strays and _are_row_numbers(asked):
-            raise InputError(
-                f"{self.judgements}: there is no query {min(strays)!r}, as those of {self.queries} "
-                "are numbered from 0. Give them a column query_id, or remove such judgements."
-            )
+        notes: list[str] = []
+        sets = judged_queries(corpus, *self._files(corpus, notes), notes)
+        queries = [query for judged in sets for query in judged]
+        texts = corpus.texts + [query.text for query in queries]
+        labels = corpus.labels and corpus.labels + [None] * len(queries)
+        parts = np.repeat(np.arange(1 + len(sets)), [len(corpus), *map(len, sets)])
+        test = Fold((0,), (2,)) if len(sets) == 2 else None
+        ids = sorted(range(len(corpus)), key=corpus.ids.__getitem__)
+        truth = Truth(queries, np.argsort(ids).tolist())
+        return Plan(texts, labels, parts, [Fold((0,), (1,))], test, (0,), seed, truth, notes)
 
     def score(self, trial: Trial) -> Scores:
-        # Ties fall in a seeded order: that of the corpus may put the relevant documents first.
-        order = np.random.default_rng(trial.plan.seed).permutation(len(trial.fit))
+        truth, size = trial.plan.truth, len(trial.fit)
+        judged, id_order = (
+            [truth.queries[r - size] for r in trial.held_rows],
+            np.array(truth.id_order),
+        )
+        batch = Texts.for_any_column([query.text for query in judged])
+        queries: Any = trial.graph.apply(batch, queries=True)
         values = []
         for setting in self.settings:
-            counts = _term_counts(trial) if setting == "sum" else None
-            if counts is None:
-                rows = products(unit_rows(trial.held.values), unit_rows(trial.fit.values))
-            else:
-                rows = products(counts, trial.fit.values)
-            rankings = (order[np.argsort(-row[order], kind="stable")] for row in rows)
-            values.append(list(map(_judge, rankings, trial.plan.truth)))
+            ranker = ranker_for(trial.graph, trial.fit, setting)
+            found = zip(judged, *ranker.top(queries.values, min(DEPTH + 1, size)), strict=True)
+            values.append([judge(*one, id_order) for one in found])
         return Scores(values)
 
-
-def _judge(ranking: Array, relevant: list[tuple[int, float]]) -> tuple[float, float]:
-    """nDCG@10 with the grades as gains, and average precision, both as in trec_eval."""
-    documents, grades = zip(*relevant, strict=True)
-    gains = np.zeros(len(ranking))
-    gains[list(documents)] = grades
-    discounts = 1 / np.log2(2 + np.arange(min(DEPTH, len(ranking))))
-    ndcg = gains[ranking[:DEPTH]] @ discounts / (np.sort(gains)[::-1][:DEPTH] @ discounts)
-    ranks = 1 + np.flatnonzero(gains[ranking])
-    return float(ndcg), float(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-
-
-def _term_counts(trial: Trial) -> Any:
-    """The queries before any weighting, in the documents' columns. None if those are no terms."""
-    counts = _unweighted(trial, trial.graph[trial.graph.end])
-    if counts is None or trial.fit.indices is None:
-        return None
-    if counts.names == trial.fit.names:
-        return counts.values
-    columns = StringTable(counts.names).find(trial.fit.names)
-    return counts.values[:, columns] if (columns >= 0).all() else None
+    def _files(self, corpus: Corpus, notes: list[str]) -> tuple[Path, list[Path]]:
+        """The queries; the judgements that rank and, if there are others, those that test."""
+        collection = corpus.collection
+        queries = self.queries or (collection and collection.queries)
+        splits = {"": self.judgements} if self.judgements else collection and collection.judgements
+        if not queries or not splits:
+            raise InputError(
+                "Retrieval needs queries and judgements. Name their files with --queries and "
+                "--judgements, or give a BEIR folder as the corpus."
+            )
+        # A test file ranks only if it is the only one.
+        ranks = min(splits, key=lambda split: (split == "test", split != "dev"))
+        tests = ["test"] if "test" in splits and ranks != "test" else []
+        if ranks:
+            notes.append(
+                f"The ranking comes from the {ranks} judgements"
+                + (", and the test score from the test ones." if tests else ".")
+            )
+        return queries, [splits[split] for split in (ranks, *tests)]
 
 
-def _unweighted(trial: Trial, node: Node) -> Any:
-    takes = signature_of(type(node.step))
-    if Matrix in takes:
-        inputs = [_unweighted(trial, trial.graph[key]) for key in node.inputs]
-        if any(matrix is None for matrix in inputs):
-            return None
-        return node.unfitted().apply(*inputs) if node.branches else inputs[0]
-    first: Any = trial.graph.until(node.key).encode([trial.plan.texts[r] for r in trial.held_rows])
-    if first.indices is None:
-        return None
-    # A centrality in so small a graph as a query's says only that the term is there.
-    return first if Tokens in takes else first.with_data(np.ones(len(first.data)))
+def judge(query: Judged, rows: Ints, scores: Array, id_order: Ints) -> tuple[float, float, float]:
+    """The metrics of what a search found, as trec_eval computes them.
+
+    Grades are gains, and of documents with equal scores the one with the later id comes first.
+    """
+    if not query.grades:
+        return 0.0, 0.0, 0.0
+    kept = (rows >= 0) & (rows != query.own_row)
+    ranking = rows[kept][np.lexsort((-id_order[rows[kept]], -scores[kept]))][:DEPTH]
+    gains = np.array([query.relevant.get(row, 0) for row in ranking.tolist()])
+    ranks = 1 + np.flatnonzero(gains)
+    return (
+        _discounted(gains) / _discounted(sorted(query.grades, reverse=True)),
+        float(np.sum(np.arange(1, len(ranks) + 1) / ranks)) / len(query.grades),
+        int(np.sum(ranks <= CUTOFF)) / len(query.grades),
+    )
 
 
-def _are_row_numbers(places: dict[str, int]) -> bool:
-    return all(id == str(row) for id, row in places.items())
-
-
-def _places(corpus: Corpus, name: str) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for row, id in enumerate(corpus.ids):
-        if places.setdefault(id, row) != row:
-            raise InputError(f"{name} has the id {id!r} twice. Give each text its own.")
-    return places
+def _discounted(gains: Any) -> float:
+    top = gains[:CUTOFF]
+    return float(np.sum(top / np.log2(2 + np.arange(len(top)))))

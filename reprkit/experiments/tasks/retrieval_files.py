@@ -3,11 +3,12 @@
 import contextlib
 import math
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
-from reprkit.corpus import Corpus, CorpusFile, CorpusStream, open_corpus, read_corpus, read_table
+from reprkit.corpus import Corpus, CorpusFile, open_corpus, read_corpus, read_table
 from reprkit.corpus.files import Row, suffix_of
 from reprkit.corpus.options import ReadOptions
 from reprkit.corpus.tables import read_rows, readers
@@ -24,16 +25,98 @@ _JUDGED = (
 )
 
 
-def with_document_ids(stream: CorpusStream) -> CorpusStream:
-    """The corpus, with ids from a column such as `docno` unless the user named one."""
+class Judged(NamedTuple):
+    """A query, and what it should find."""
 
-    def identified(file: CorpusFile) -> CorpusFile:
-        if file.options.id is not None or file.cells is not None:
-            return file
-        column = _find(_first_row(file), ("id", *_DOCUMENT_IDS))
-        return replace(file, options=replace(file.options, id=column))
+    text: str
+    relevant: dict[int, float]
+    """The grade of each relevant document, by its row."""
+    grades: list[float]
+    """The same grades, and those of the relevant documents that the corpus lacks."""
+    own_row: int
+    """The document that is the query itself, and does not count. Else -1."""
 
-    return stream if stream.one_shot else CorpusStream(list(map(identified, stream.files)))
+
+def judged_queries(
+    corpus: Corpus, queries_file: Path, judgements: Sequence[Path], notes: list[str]
+) -> list[list[Judged]]:
+    """The queries that each file judges. What the user should know is added to `notes`."""
+    queries = read_queries(queries_file)
+    documents, asked = _places(corpus, "The corpus"), _places(queries, str(queries_file))
+    named = {"documents": documents, "queries": asked}
+    numbered = [kind for kind, places in named.items() if _are_row_numbers(places)]
+    notes += [f"The ids of the {kind} are their row numbers, from 0." for kind in numbered]
+
+    def judged(id: str, grades: dict[str, float]) -> Judged:
+        relevant = {document: grade for document, grade in grades.items() if grade > 0}
+        rows = {documents[d]: grade for d, grade in relevant.items() if d in documents}
+        # Ids that meet by accident, or that name a query's answer, do not mean the same text.
+        own_row = -1 if numbered or id in relevant else documents.get(id, -1)
+        return Judged(queries.texts[asked[id]], rows, list(relevant.values()), own_row)
+
+    sets, ids = [], set[str]()
+    for file in judgements:
+        grades: dict[str, dict[str, float]] = {}
+        for query, document, grade in read_judgements(file):
+            grades.setdefault(query, {})[document] = grade
+        _check_ids(file, grades, queries_file, asked, documents)
+        sets.append([judged(id, grades[id]) for id in asked if id in grades])
+        ids.update(grades)
+        if sum(bool(query.relevant) for query in sets[-1]) < 2:
+            raise InputError(
+                f"{file}: fewer than two queries have a relevant document. Its ids must be those "
+                f"of {queries_file} and of the corpus."
+            )
+    used = list(chain.from_iterable(sets))
+    counts = {
+        "Judged queries that the file of queries lacks ({:,}) are left out.": len(ids - {*asked}),
+        "Queries with no judgement ({:,}) are left out.": len({*asked} - ids),
+        "Queries with no relevant document ({:,}) score 0.": sum(not q.grades for q in used),
+        "Relevant documents that the corpus lacks ({:,}) count as missed.": sum(
+            len(query.grades) - len(query.relevant) for query in used
+        ),
+        "Queries that have a document's id ({:,}) skip that document, as in BEIR.": sum(
+            query.own_row >= 0 for query in used
+        ),
+    }
+    notes += [note.format(count) for note, count in counts.items() if count]
+    return sets
+
+
+def _check_ids(
+    file: Path,
+    grades: dict[str, dict[str, float]],
+    queries_file: Path,
+    asked: dict[str, int],
+    documents: dict[str, int],
+) -> None:
+    """Row numbers match other numbers by accident, so with them one stray id is too many."""
+    named = {document for query in grades.keys() & asked.keys() for document in grades[query]}
+    strays = named - documents.keys()
+    if len(strays) > (0 if _are_row_numbers(documents) else len(named) / 2):
+        raise InputError(
+            f"{file}: the corpus lacks {len(strays):,} of the {len(named):,} judged documents, "
+            f"such as {min(strays)!r}; its first id is {next(iter(documents))!r}. "
+            "Name the corpus's id column with --id, or remove those judgements."
+        )
+    strays = grades.keys() - asked.keys()
+    if strays and _are_row_numbers(asked):
+        raise InputError(
+            f"{file}: there is no query {min(strays)!r}, as those of {queries_file} are numbered "
+            "from 0. Give them a column query_id, or remove such judgements."
+        )
+
+
+def _are_row_numbers(places: dict[str, int]) -> bool:
+    return all(id == str(row) for id, row in places.items())
+
+
+def _places(corpus: Corpus, name: str) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for row, id in enumerate(corpus.ids):
+        if places.setdefault(id, row) != row:
+            raise InputError(f"{name} has the id {id!r} twice. Give each text its own.")
+    return places
 
 
 def read_queries(path: Path) -> Corpus:

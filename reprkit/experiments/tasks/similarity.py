@@ -1,37 +1,50 @@
-"""The documents that are most like a query."""
-
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
-from reprkit.arrays import Array, Ints
-
-MOST_CELLS = 1 << 22
-
-
-def unit_rows(values: Any) -> Any:
-    from sklearn.preprocessing import normalize
-
-    return normalize(values)
+from reprkit.arrays import Array
+from reprkit.corpus import Corpus
+from reprkit.errors import InputError
+from reprkit.experiments.folds import Plan, cross_validate
+from reprkit.experiments.tasks.task import Scores, Task, Trial
+from reprkit.search import unit_rows
 
 
-def products(queries: Any, documents: Any) -> Iterator[Array]:
-    """Each query's dot product with every document."""
-    sparse = hasattr(documents, "tocsr")
-    postings = documents.T.tocsr() if sparse else documents.T
-    step = max(MOST_CELLS // documents.shape[0], 1)
-    for start in range(0, queries.shape[0], step):
-        block = queries[start : start + step] @ postings
-        yield from block.toarray() if sparse else block
+class Similarity(Task):
+    """Rank held-out pairs of texts by their cosine, and compare that with the pairs' scores."""
+
+    metrics: ClassVar[dict[str, str]] = {"spearman": "Spearman"}
+
+    def plan(self, corpus: Corpus, folds: int, seed: int) -> Plan:
+        """The texts are the first of every pair, then the second. A pair stays in one fold."""
+        if len(corpus.columns) != 2:
+            raise InputError(
+                "Similarity needs two columns of texts and one of scores. Name them with "
+                "--text FIRST --text SECOND --label SCORE."
+            )
+        corpus = corpus.with_target("number")
+        pairs = corpus.take(row for row, y in enumerate(corpus.labels or ()) if y is not None)
+        if len(set(pairs.labels or ())) < 2:
+            raise InputError("Similarity needs scores that differ. Name their column with --label.")
+        plan = cross_validate(replace(pairs, labels=None), folds, seed, needs_labels=False)
+        if unscored := len(corpus) - len(pairs):
+            plan.notes.append(f"Pairs with no score ({unscored:,}) are left out.")
+        first, second = pairs.columns.values()
+        return replace(plan, texts=first + second, parts=np.tile(plan.parts, 2), truth=pairs.labels)
+
+    def score(self, trial: Trial) -> Scores:
+        rows = unit_rows(trial.held)
+        first, second = np.split(np.argsort(trial.held_rows), 2)
+        one, other = rows[first], rows[second]
+        products = one * other if isinstance(one, np.ndarray) else one.multiply(other)
+        # Rounded, so that equal cosines tie.
+        cosines = (products @ np.ones(trial.held.width)).round(6)
+        return Scores([[[spearman(cosines, np.take(trial.plan.truth, trial.held_rows[first]))]]])
 
 
-def nearest(queries: Any, documents: Any, count: int) -> Ints:
-    """Each query's nearest documents by cosine, or -1 once no more have anything in common."""
-    count = min(count, documents.shape[0])
-    found = np.full((queries.shape[0], count), -1)
-    for row, cosines in enumerate(products(unit_rows(queries), unit_rows(documents))):
-        near = np.flatnonzero((cosines >= np.partition(cosines, -count)[-count]) & (cosines > 0))
-        near = near[np.argsort(-cosines[near], kind="stable")[:count]]
-        found[row, : len(near)] = near
-    return found
+def spearman(first: Array, second: Array) -> float:
+    """The correlation of the ranks, or 0 if one side has no order."""
+    from scipy.stats import spearmanr
+
+    return float(spearmanr(first, second).statistic) if np.ptp(first) and np.ptp(second) else 0.0
