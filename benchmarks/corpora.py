@@ -20,12 +20,13 @@ class Corpus(NamedTuple):
     name: str
     language: str = "en"
     limit: int = ALL  # the most documents, for work that is slow on either side
+    suffix: str = ".jsonl.gz"
 
     def __str__(self):
         return self.name if self.limit == ALL else f"{self.limit:,} of {self.name}"
 
     def file(self, corpora):
-        return corpora / f"{self.name}.jsonl.gz"
+        return corpora / f"{self.name}{self.suffix}"
 
 
 NEWS, REVIEWS, REUTERS = Corpus("20ng"), Corpus("imdb"), Corpus("r52")
@@ -73,8 +74,10 @@ class Sample:
 
 
 def read_rows(file):
-    with gzip.open(file) as lines:
-        yield from map(json.loads, lines)
+    """From JSON Lines, or from a text on each line."""
+    parse = (lambda line: {"text": line.decode().rstrip()}) if ".txt." in str(file) else json.loads
+    with gzip.open(file) if str(file).endswith(".gz") else Path(file).open("rb") as lines:
+        yield from map(parse, lines)
 
 
 def read_texts(file):
