@@ -47,6 +47,7 @@ class Index:
         """
         if not isinstance(top, Integral) or top < 1:
             raise InputError(f"top must be a whole number from 1 up, not {top!r}.")
+        queries = [queries] if isinstance(queries, str) else queries
         has_columns = len(getattr(queries, "columns", ())) > 1
 
         def encode(shard: Any) -> Any:
@@ -56,9 +57,7 @@ class Index:
             return shard._replace(batch=self._graph.apply(batch, queries=True))
 
         found, count = [], min(int(top), len(self))
-        for shard in self._shards_of([queries] if isinstance(queries, str) else queries).map(
-            encode
-        ):
+        for shard in self._shards_of(queries).map(encode):
             require_memory(24 * top * len(shard.batch), "The results", "Lower top.")
             found.append(self._ranker.top(shard.batch.values, count))
         rows, scores = map(np.concatenate, zip(*found, strict=True))

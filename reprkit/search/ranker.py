@@ -36,7 +36,7 @@ class Ranker:
         scorings: Sequence[Scoring] = (),
         threads: int | None = None,
     ) -> None:
-        self.threads, self.size = threads, documents.shape[0]
+        self.threads, self.size = threads, int(documents.shape[0])
         self._branches = _Branches(documents.shape[1], branches, scorings)
         dense = isinstance(documents, np.ndarray) or any(branch.dense for branch in branches)
         self._least = -np.inf if dense else _ABOVE_ZERO
