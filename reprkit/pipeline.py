@@ -1,9 +1,11 @@
 """`Pipeline`, the chain of steps that a user fits, runs and saves."""
 
 import contextlib
+import copy
 import inspect
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,13 +13,15 @@ import numpy as np
 
 from reprkit import models
 from reprkit.arrays import Array
-from reprkit.batches import Batch
-from reprkit.config import ConfigSource, read_graphs
-from reprkit.corpus import sources_of
+from reprkit.batches import Batch, Texts
+from reprkit.config import ConfigSource, build_graph, read_graphs
+from reprkit.corpus import as_fitted, recorded, sources_of
+from reprkit.corpus.targets import _indicator_columns as indicator_columns
 from reprkit.discovery.local import files_with_measures, load_plugin
 from reprkit.display import html_table
 from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
 from reprkit.explanation import Explanation
+from reprkit.heads import Final, Head, MultiLabel, split_head
 from reprkit.outputs import Output
 from reprkit.running import (
     Shard,
@@ -26,16 +30,17 @@ from reprkit.running import (
     add_piece,
     cut,
     fit_graph,
+    fit_with_head,
     has_tallies,
     relearn,
     shards_for,
 )
-from reprkit.scikit_learn import Estimator
+from reprkit.scikit_learn import Estimator, Predictor
 from reprkit.steps import Node, StepGraph, paths_in
 
 
-class Pipeline(Estimator):
-    """Turns documents into numbers, as a config says.
+class Pipeline(Estimator, Predictor):
+    """Turns documents into numbers, as a config says. If its steps end in a head, it predicts.
 
     Args:
         config: A bundled name, a YAML path, or the same content as a dict.
@@ -64,6 +69,18 @@ class Pipeline(Estimator):
                 "Rank them with `reprkit compare`, or get them all from reprkit.sweep(config)."
             )
         self._fitted = False
+        self.fitted_on: dict[str, Any] = {}
+        """The text columns and classes of the corpus, so that later ones are treated alike."""
+
+    @property
+    def graph(self) -> StepGraph:
+        """All steps. `encoder` has those that make the matrix, and `head` is the other, or None."""
+        return self._graph
+
+    @graph.setter
+    def graph(self, graph: StepGraph) -> None:
+        self.encoder, node = split_head(graph)
+        self._graph, self.head = graph, node and node.step
 
     def fit(self, documents: Any, labels: Any = None, *, y: Any = None, client: Any = None) -> Self:
         """Learn from texts or lists of tokens, forgetting what was learned before."""
@@ -74,21 +91,16 @@ class Pipeline(Estimator):
         self, documents: Any, labels: Any = None, *, y: Any = None, client: Any = None
     ) -> Self:
         """Learn from one more piece, with the result of one `fit` on all the pieces so far."""
+        if isinstance(self.head, Head):
+            raise ReprkitError("A head learns from all documents at once. Use fit.")
         if self._fitted and self.graph.learns and not has_tallies(self.graph):
             raise ReprkitError(
                 "This pipeline was fitted with fit, which keeps no tallies for partial_fit to add "
                 "to. Start a new pipeline, and give it every piece through partial_fit."
             )
-        shards = shards_for(
-            self.graph,
-            documents,
-            _either(labels, y),
-            fit=True,
-            size=self.shard_size,
-            threads=self.threads,
-            client=client,
-        )
-        graph = add_piece(self.graph, shards)
+        labels = _either(labels, y)
+        documents = recorded(documents, labels, self.fitted_on)
+        graph = add_piece(self.graph, self._cut(documents, labels, fit=True, client=client))
         try:
             self.graph, self._fitted = relearn(graph), True
         except InputError as error:  # such as a vocabulary that is still empty
@@ -119,7 +131,8 @@ class Pipeline(Estimator):
         """Encode into a file as `reprkit encode` does, and return the paths that were written."""
         output = Output(path, self.inputs(documents), on_cluster=client is not None)
         with self._all_or_nothing():
-            return output.write(self.shards(documents, labels, fit=fit, client=client))
+            shards = self.shards(documents, labels, fit=fit, client=client)
+            return output.write(shards, classes=self.fitted_on.get("classes", ()))
 
     def stream(self, documents: Any, labels: Any = None, **options: Any) -> Iterator[Shard]:
         """The encoded documents, shard by shard. The options are those of `shards`."""
@@ -135,22 +148,27 @@ class Pipeline(Estimator):
         client: Any = None,
     ) -> Shards:
         """Fit if asked to, and return the shards, which are encoded when they are read, once."""
-        graph = self.graph if fit else self._ready()
-        shards = shards_for(
-            graph,
-            documents,
-            labels,
-            fit=fit,
-            size=self.shard_size,
-            threads=self.threads,
-            client=client,
-            watch=watch,
-        )
         if not fit:
+            graph, documents = self._ready(), as_fitted(documents, self.fitted_on)
+            shards = self._cut(documents, labels, fit=False, client=client, watch=watch)
             return shards.map(lambda shard: _finished(shard, graph.apply(shard.batch)))
-        self.graph, output = fit_graph(graph, shards)
-        self._fitted = True
+        record: dict[str, Any] = {}  # a stream fills it as it is read
+        if isinstance(self.head, MultiLabel) and (columns := indicator_columns(labels)):
+            record["indicators"] = columns
+        documents = recorded(documents, labels, record)
+        shards = self._cut(documents, labels, fit=True, client=client, watch=watch)
+        self.graph, output = fit_with_head(self.graph, shards)
+        self._fitted, self.fitted_on = True, record
         return output.map(lambda shard: _finished(shard, shard.batch))
+
+    def decision_shards(
+        self, documents: Any, *, watch: Watcher | None = None, client: Any = None
+    ) -> Shards:
+        """Like `shards`, but each batch is a dense matrix of the head's margins or predictions."""
+        self.fitted_head()
+        graph, documents = self.graph, as_fitted(documents, self.fitted_on)
+        shards = self._cut(documents, None, fit=False, client=client, watch=watch)
+        return shards.map(lambda shard: _finished(shard, graph.apply(shard.batch)))
 
     def inputs(self, documents: Any) -> list[Any]:
         """The files that encoding these documents reads, which no output may replace."""
@@ -165,7 +183,7 @@ class Pipeline(Estimator):
 
     def inverse_transform(self, encoded: Any) -> Any:
         """The words behind encoded documents, if the last step can tell them."""
-        last = self._ready()[self.graph.end]
+        last = self._ready()[self.encoder.end]
         if not hasattr(last.step, "decode"):
             raise ReprkitError(
                 f"The output of step '{last.name}' cannot be turned back into words."
@@ -173,10 +191,31 @@ class Pipeline(Estimator):
         return last.step.decode(encoded)
 
     def explain(self, text: str | list[str]) -> Explanation:
-        """One document after each step, with the words dropped and how each weight came about."""
+        """One document after each step, with the words dropped and how each weight came about.
+
+        With a head, also its prediction and the words that drove it.
+        """
         if not isinstance(text, str | list):
             raise InputError(f"Pass one text to explain, not {type(text).__name__}.")
-        return Explanation.of(self._ready(), next(cut([text])).batch)
+        self._ready()
+        document = (
+            Texts.for_any_column([text]) if isinstance(text, str) else next(cut([text])).batch
+        )
+        return Explanation.of(self.graph, document)
+
+    def with_head(self, head: Final | None) -> Self:
+        """A pipeline with the same steps, as fitted as these, and this head or none."""
+        nodes: list[Any] = list(self.encoder)
+        if head is not None:
+            *added, node = list(build_graph([*self.encoder.entries(lambda node: node), head]))
+            if len(added) > len(nodes):
+                raise ConfigError("A head needs a matrix. End the steps in one such as tfidf.")
+            nodes.append(replace(node, step=head))
+        other = copy.copy(self)
+        other.graph = StepGraph(nodes)
+        other.config = {"name": self.name, "steps": other.graph.config(defaults=False)}
+        other._fitted &= not isinstance(head, Head) or hasattr(head, "classes_")
+        return other
 
     def resolved_config(self, defaults: bool = True) -> dict[str, Any]:
         """The config with its implied steps and, unless told otherwise, every default."""
@@ -184,7 +223,8 @@ class Pipeline(Estimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted pipeline to one file, which `reprkit.load` opens."""
-        models.save(path, self.name, self._ready())
+        self._ready()
+        models.save(path, self.name, self.graph, self.fitted_on)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_plugin_files": files_with_measures()}
@@ -204,17 +244,22 @@ class Pipeline(Estimator):
     def __repr__(self) -> str:
         return f"Pipeline({self.resolved_config(defaults=False)})"
 
+    def _cut(self, documents: Any, labels: Any, **options: Any) -> Shards:
+        return shards_for(
+            self.graph, documents, labels, size=self.shard_size, threads=self.threads, **options
+        )
+
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
-        before = self.graph, self._fitted
+        before = self.graph, self._fitted, self.fitted_on
         try:
             yield
         except BaseException:
-            self.graph, self._fitted = before
+            self.graph, self._fitted, self.fitted_on = before
             raise
 
     def _ready(self) -> StepGraph:
-        """The fitted steps. Those that learn nothing need no corpus."""
+        """The fitted steps, without a head. Those that learn nothing need no corpus."""
         if not self._fitted:
             if has_tallies(self.graph):
                 raise NotFittedError(f"The pieces so far are not enough. {self._unfitted}")
@@ -225,7 +270,7 @@ class Pipeline(Estimator):
                         "Call fit or fit_transform first."
                     )
             self.graph, self._fitted = fit_graph(self.graph, Shards([]))[0], True
-        return self.graph
+        return self.encoder
 
 
 def load(path: str | os.PathLike[str], *, check: bool = True) -> Pipeline:
@@ -235,9 +280,9 @@ def load(path: str | os.PathLike[str], *, check: bool = True) -> Pipeline:
         path: A file from `Pipeline.save` or `reprkit fit`.
         check: Whether to refuse it if its steps no longer behave as they did.
     """
-    name, graph = models.load(path, check)
+    name, graph, fitted_on = models.load(path, check)
     pipeline = _configured_like(name, graph)
-    pipeline.graph, pipeline._fitted = graph, True
+    pipeline.graph, pipeline._fitted, pipeline.fitted_on = graph, True, fitted_on
     return pipeline
 
 

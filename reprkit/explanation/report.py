@@ -6,10 +6,13 @@ from typing import Any, Self
 
 from reprkit.batches import Batch, Graphs, Matrix, Sequences, Texts, Tokens
 from reprkit.display import html_table
+from reprkit.explanation.prediction import Prediction
 from reprkit.explanation.stages import Stage, stages_of
+from reprkit.heads import Head, split_head
 from reprkit.steps import StepGraph
 
 _MOST_DIMENSIONS = 16  # of a dense vector whose values have no story to tell
+_MOST_WORDS = 12  # for and against each predicted class
 Row = tuple[str, str, str]
 
 
@@ -18,26 +21,53 @@ class Explanation:
     """What `Pipeline.explain` gives. Print it, or look up a stage: `explanation["count"]`."""
 
     stages: list[Stage]
+    prediction: Prediction | None = None
+    """If the pipeline ends in a head."""
 
     @classmethod
     def of(cls, graph: StepGraph, document: Batch[Any]) -> Self:
-        return cls(stages_of(graph, document))
+        encoder, last = split_head(graph)
+        predicts = last is not None and isinstance(last.step, Head)
+        return cls(
+            stages_of(encoder, document), Prediction.of(graph, document) if predicts else None
+        )
 
     def __getitem__(self, address: str) -> Stage:
         return {stage.address: stage for stage in self.stages}[address]
 
     def __repr__(self) -> str:
         lines = []
-        for stage in self.stages:
-            rows = [tuple(map(_visible, row)) for row in _rows(stage)]
+        for heading, cells in self._sections():
+            rows = [tuple(map(_visible, row)) for row in cells]
             widths = [min(max((len(row[n]) for row in rows), default=0), 30) for n in (0, 1)]
-            title, *about = map(_visible, _heading(stage))
+            title, *about = map(_visible, heading)
             lines += [title, *(f"  {line}" for line in about)]
             lines += [f"    {a:{widths[0]}}  {b:{widths[1]}}  {c}".rstrip() for a, b, c in rows]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        return "".join(html_table("\n".join(_heading(s)), [], _rows(s)) for s in self.stages)
+        return "".join(html_table("\n".join(lines), [], rows) for lines, rows in self._sections())
+
+    def _sections(self) -> list[tuple[list[str], list[Row]]]:
+        sections = [(_heading(stage), _rows(stage)) for stage in self.stages]
+        return [*sections, _verdict(self.prediction)] if self.prediction else sections
+
+
+def _verdict(prediction: Prediction) -> tuple[list[str], list[Row]]:
+    label, confidence, words = prediction.label, prediction.confidence, prediction.words
+    if confidence is None:
+        heading = [f"{label:.5g}", "Each word with how much lower it would be without that word."]
+    else:
+        spelled = ", ".join(map(str, label)) or "no class" if isinstance(label, list) else label
+        rule = "Each word with how much lower the class's margin would be without that word."
+        heading = [f"{spelled}, with confidence {confidence:.0%}", rule]
+    rows = []
+    for name, effects in words.items():
+        strongest = set(sorted(effects, key=lambda word: -abs(effects[word]))[:_MOST_WORDS])
+        for word, effect in effects.items():
+            side = "" if confidence is None else f"{'for' if effect > 0 else 'against'} {name}"
+            rows += [(word, f"{effect:+.3g}", side)] * (word in strongest)
+    return ["prediction", *heading], rows
 
 
 def _heading(stage: Stage) -> list[str]:

@@ -2,12 +2,22 @@
 
 from reprkit.discovery import hookimpl
 from reprkit.heads.calibration import Threshold
-from reprkit.heads.head import Head, HeldOut
+from reprkit.heads.head import Final, Head, HeldOut, split_head
 from reprkit.heads.kinds import Classifier, MultiLabel, Regressor
 from reprkit.heads.models import Grid
 from reprkit.steps import Step
 
-__all__ = ["Classifier", "Grid", "Head", "HeldOut", "MultiLabel", "Regressor", "Threshold"]
+__all__ = [
+    "Classifier",
+    "Final",
+    "Grid",
+    "Head",
+    "HeldOut",
+    "MultiLabel",
+    "Regressor",
+    "Threshold",
+    "split_head",
+]
 
 
 @hookimpl

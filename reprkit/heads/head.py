@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from reprkit.batches import Matrix
 from reprkit.errors import ConfigError
 from reprkit.heads.models import Grid, Model, Predictor
 from reprkit.heads.scaling import Scaling
-from reprkit.steps import Range, Step
+from reprkit.steps import Node, Range, Step, StepGraph
+from reprkit.strings import Strings
 from reprkit.threads import in_threads
 
 FOLDS = 5
@@ -31,10 +32,18 @@ class HeldOut(NamedTuple):
     """The truth in the same shape, from `Head.targets`."""
 
 
-class Head(Step):
+class Final(Step):
+    """A step that can only stand last, and that `Pipeline.transform` stops before."""
+
+    def transform(self, matrix: Matrix) -> Matrix:
+        return matrix
+
+
+class Head(Final):
     """The last step of a pipeline that predicts. It scales the matrix, and fits a model on it."""
 
     models: ClassVar[Mapping[str, Model]]
+    target_type: ClassVar[Literal["class", "classes", "number"]]
 
     model: str
     setting: Annotated[float, Range(0)] | None = None
@@ -69,6 +78,10 @@ class Head(Step):
         """A label for each row of the fitted head's decisions."""
         raise NotImplementedError
 
+    def confidences(self, decisions: Array) -> Array | None:
+        """The probability that each prediction is right, if the head can tell."""
+        return None
+
     # Scoring, for a comparison. None of it changes the head.
 
     @property
@@ -101,8 +114,7 @@ class Head(Step):
     # Fitting.
 
     def learn(self, matrix: Matrix, labels: Sequence[Any]) -> None:
-        held_out = self.cross_validate(labels, lambda *rows: tuple(map(matrix.take, rows)))
-        self._fit(matrix, labels, held_out)
+        self._fit(matrix, labels, self.cross_validate(matrix, labels))
 
     def fitted(self, matrix: Matrix, labels: Sequence[Any], held_out: HeldOut) -> Self:
         """A new head with the setting of `held_out`, fitted on a matrix, with no further tuning."""
@@ -111,15 +123,16 @@ class Head(Step):
         return head
 
     def cross_validate(
-        self, labels: Sequence[Any], encode: Encode, groups: Ints | None = None
+        self, matrix: Matrix, labels: Sequence[Any], encode: Encode | None = None
     ) -> HeldOut:
         """Decisions for enough rows, at the head's setting or else the best one.
 
-        Rows of one group, such as copies of a text, are held out together.
+        Without `encode`, each fold takes its rows from the matrix.
         """
         classes = self.classes(labels)
         targets = self.targets(labels, classes)
-        splits = _splits(targets, np.arange(len(labels)) if groups is None else groups, self.seed)
+        encode = encode or (lambda fit, held: (matrix.take(fit), matrix.take(held)))
+        splits = _splits(matrix, targets, self.seed)
         folds = [(*rows, *pair) for rows in splits if (pair := encode(*rows))]
         grid = self.grid
         if not folds:
@@ -153,7 +166,9 @@ class Head(Step):
         return decisions
 
     def transform(self, matrix: Matrix) -> Matrix:
-        return Matrix.of(self.decide(matrix), map(str, self.classes_), matrix.lengths)
+        decisions = self.decide(matrix)
+        offsets = np.arange(0, decisions.size + 1, decisions.shape[1])
+        return Matrix(decisions.ravel(), None, offsets, self._names, matrix.lengths)
 
     @cached_property
     def class_array(self) -> Array:
@@ -178,6 +193,10 @@ class Head(Step):
         self.calibrate(held_out)
 
     @cached_property
+    def _names(self) -> Strings:
+        return Strings.of(map(str, self.classes_))
+
+    @cached_property
     def _scaling(self) -> Scaling:
         return Scaling(**self.scaling_)
 
@@ -187,11 +206,28 @@ class Head(Step):
         return predictor
 
 
-def _splits(targets: Array, groups: Ints, seed: int) -> list[tuple[Ints, Ints]]:
-    """Rows to fit on and rows to hold out, stratified. A large corpus needs only the first few."""
-    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
+def split_head(graph: StepGraph) -> tuple[StepGraph, Node | None]:
+    """The steps that make the matrix, and the head that follows them, if one does."""
+    heads = [node for node in graph if isinstance(node.step, Final)]
+    if not heads:
+        return graph, None
+    if heads[0].key != graph.end:
+        raise ConfigError(f"'{heads[0].name}' is a head, so it must be the last of the steps.")
+    return graph.until(heads[0].before), heads[0]
+
+
+def _splits(matrix: Matrix, targets: Array, seed: int) -> list[tuple[Ints, Ints]]:
+    """Rows to fit on and rows to hold out, stratified. A large corpus needs only the first few.
+
+    Equal rows, which have the same projection, are held out together, unless they are empty.
+    """
+    random = np.random.default_rng(seed)
+    products = matrix.data * random.random(matrix.width)[matrix.columns]
+    keys = np.bincount(matrix.per_value(np.arange(len(matrix))), products, len(matrix))
+    keys = np.where(keys, keys, random.random(len(keys)))
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     strata = targets[firsts, 0] if targets.shape[1] == 1 else targets[firsts].argmax(axis=1)
-    order = np.lexsort([np.random.default_rng(seed).permutation(len(firsts)), strata])
+    order = np.lexsort([random.permutation(len(firsts)), strata])
     folds = (np.argsort(order) % FOLDS)[groups]
     count = min(-(-ENOUGH_ROWS * FOLDS // len(groups)), FOLDS, len(firsts) * (len(firsts) > 1))
     return [(np.flatnonzero(folds != at), np.flatnonzero(folds == at)) for at in range(count)]

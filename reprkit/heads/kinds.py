@@ -19,6 +19,7 @@ class Classifier(Head):
     """Predict one class for each document, with calibrated probabilities."""
 
     models: ClassVar[Mapping[str, Model]] = CLASSIFIERS
+    target_type = "class"
 
     model: Literal["svm", "logistic", "naive_bayes", "knn"] = "svm"
     """Their settings are `C`, `C`, `alpha` and `k`."""
@@ -58,6 +59,7 @@ class MultiLabel(Head):
     """Predict a set of classes for each document, with a threshold tuned on held-out margins."""
 
     models: ClassVar[Mapping[str, Model]] = MULTI_LABEL
+    target_type = "classes"
 
     model: Literal["svm", "logistic", "knn"] = "svm"
     """Their settings are `C`, `C` and `k`."""
@@ -80,9 +82,13 @@ class MultiLabel(Head):
         self.threshold_ = Threshold.tune(held_out.decisions, held_out.targets)._asdict()
         self.calibration_ = tuple(Sigmoid.fit(held_out.decisions, held_out.targets))
 
+    def chosen(self, decisions: Array) -> Flags:
+        """Whether each row gets each class."""
+        return Threshold(**self.threshold_).apply(decisions)
+
     def predictions(self, decisions: Array) -> Array:
         """A list of classes for each row."""
-        chosen = Threshold(**self.threshold_).apply(decisions)
+        chosen = self.chosen(decisions)
         return np.fromiter((self.class_array[row].tolist() for row in chosen), object, len(chosen))
 
     def probabilities(self, decisions: Array) -> Array:
@@ -91,10 +97,7 @@ class MultiLabel(Head):
 
     def confidences(self, decisions: Array) -> Array:
         """The probability that each whole set is right, if its classes are independent."""
-        chances, chosen = (
-            self.probabilities(decisions),
-            Threshold(**self.threshold_).apply(decisions),
-        )
+        chances, chosen = self.probabilities(decisions), self.chosen(decisions)
         whole: Array = np.where(chosen, chances, 1 - chances).prod(axis=1)
         return whole
 
@@ -103,6 +106,7 @@ class Regressor(Head):
     """Predict a number for each document."""
 
     models: ClassVar[Mapping[str, Model]] = REGRESSORS
+    target_type = "number"
 
     model: Literal["ridge", "knn"] = "ridge"
     """Their settings are `alpha` and `k`."""

@@ -24,7 +24,9 @@ _LIBRARIES = ("reprkit", "icu4py", "PyStemmer", "regex")
 _MOST_INFLATION = 50  # reprkit does not compress, but a user's tools may repack a model
 
 
-def save(path: str | os.PathLike[str], name: str, graph: StepGraph) -> None:
+def save(
+    path: str | os.PathLike[str], name: str, graph: StepGraph, fitted_on: dict[str, Any]
+) -> None:
     arrays: dict[str, Array] = {}
 
     def store(array: Array) -> str:
@@ -39,6 +41,7 @@ def save(path: str | os.PathLike[str], name: str, graph: StepGraph) -> None:
         "format": FORMAT,
         "name": name,
         "config": {"steps": graph.config()},
+        "fitted_on": fitted_on,
         "plugins": {node.name: _origin(node) for node in nodes},
         "libraries": {library: metadata.version(library) for library in libraries},
         "probe": (marks := probe.record(graph)),
@@ -51,8 +54,8 @@ def save(path: str | os.PathLike[str], name: str, graph: StepGraph) -> None:
                 np.save(stream, array, allow_pickle=False)
 
 
-def load(path: str | os.PathLike[str], check: bool) -> tuple[str, StepGraph]:
-    """A model's name and its fitted steps."""
+def load(path: str | os.PathLike[str], check: bool) -> tuple[str, StepGraph, dict[str, Any]]:
+    """A model's name, its fitted steps, and its record of the corpus."""
     try:
         file = expanded(path).open("rb")
     except OSError as error:
@@ -68,7 +71,8 @@ def load(path: str | os.PathLike[str], check: bool) -> tuple[str, StepGraph]:
         if check:
             _check_libraries(graph, manifest["libraries"], path)
             probe.verify(graph, manifest["probe"], path)
-        return str(manifest["name"]), graph
+        # Format 1 has no record, and read no titles.
+        return str(manifest["name"]), graph, manifest.get("fitted_on", {"titles": False})
     except ReprkitError:
         raise
     except Exception as error:  # damage can surface as nearly any exception

@@ -56,7 +56,9 @@ def _with_learned_terms(texts: list[str], graph: StepGraph) -> Texts:
     """A sample of each vocabulary brings in the model's language, and makes its weights show."""
     learned = [v for node in graph for v in node.state.values() if isinstance(v, Strings)]
     samples = [terms[:: 1 + len(terms) // 40] for terms in learned]
-    return Texts(texts + [" ".join(term[:50] for term in sample) for sample in samples])
+    return Texts.for_any_column(
+        texts + [" ".join(term[:50] for term in sample) for sample in samples]
+    )
 
 
 def _fingerprints(graph: StepGraph, texts: Texts) -> Iterator[tuple[Node, Any]]:

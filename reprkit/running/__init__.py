@@ -9,6 +9,7 @@ from reprkit.running.cache import Cache
 from reprkit.running.cluster import ClusterShards
 from reprkit.running.cutting import cut
 from reprkit.running.fitting import fit_graph
+from reprkit.running.heads import fit_with_head
 from reprkit.running.partial import add_piece, has_tallies, relearn
 from reprkit.running.shards import Shard, Shards, Watcher, with_ids
 from reprkit.running.spool import Spool
@@ -27,6 +28,7 @@ __all__ = [
     "connect",
     "cut",
     "fit_graph",
+    "fit_with_head",
     "has_tallies",
     "relearn",
     "shard_size_for",

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from reprkit.config import build_graph
 from reprkit.errors import ConfigError, suggest
+from reprkit.heads import Classifier, MultiLabel, Regressor
 from reprkit.memory import require_memory
 from reprkit.scikit_learn.vectorizers import fitted_like, steps_of
 from reprkit.steps import Node, Step, StepGraph, Union
@@ -20,6 +21,7 @@ class Estimator:
     name: str
     config: Any
     graph: StepGraph
+    head: Any
     _fitted: bool
     _ready: Callable[[], StepGraph]
     get_feature_names_out: Callable[..., Any]
@@ -118,13 +120,18 @@ class Estimator:
         return self._fitted or not self.graph.learns
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+        from sklearn import utils
 
-        return Tags(
-            estimator_type=None,
-            target_tags=TargetTags(required=self.graph.needs_labels),
-            transformer_tags=TransformerTags(preserves_dtype=[]),
-            input_tags=InputTags(two_d_array=False, string=True),
+        classifies = isinstance(self.head, Classifier | MultiLabel)
+        regresses = isinstance(self.head, Regressor)
+        multi_label = isinstance(self.head, MultiLabel)
+        return utils.Tags(
+            estimator_type="classifier" if classifies else "regressor" if regresses else None,
+            classifier_tags=utils.ClassifierTags(multi_label=multi_label) if classifies else None,
+            regressor_tags=utils.RegressorTags() if regresses else None,
+            target_tags=utils.TargetTags(required=self.graph.needs_labels),
+            transformer_tags=utils.TransformerTags(preserves_dtype=[]),
+            input_tags=utils.InputTags(two_d_array=False, string=True),
         )
 
 
