@@ -16,15 +16,18 @@ from reprkit.display import printable
 from reprkit.errors import ReprkitError
 from reprkit.pipeline import Pipeline, load
 
-Config = Annotated[
-    str | None,
-    typer.Option(
+
+def _config(description: str) -> Any:
+    return typer.Option(
         "--config",
         "-c",
-        help="A YAML file, or a name from `reprkit configs`.",
+        help=f"A YAML file, or a name from `reprkit configs`.{description}",
         autocompletion=lambda: [*bundled_configs(), *map(str, Path().glob("*.y*ml"))],
-    ),
-]
+    )
+
+
+Config = Annotated[str | None, _config("")]
+Configs = Annotated[list[str] | None, _config(" Repeat it to preview several.")]
 Model = Annotated[Path | None, typer.Option("--model", "-m", help="A model from `reprkit fit`.")]
 NoCheck = Annotated[
     bool, typer.Option("--no-check", help="Use the model even if a library under it has changed.")

@@ -149,7 +149,7 @@ def _check_texts(
         doubt = f"holds file names or links, such as {main[0][:60]!r}"
     elif has_rival and main and all(map(_CODE.fullmatch, main)):
         doubt = f"holds numbers, such as {main[0][:60]!r}"
-    elif len(head) >= 20 and filled <= 0.1 * len(head):
+    elif (len(head) >= 20 or has_rival) and filled <= 0.1 * len(head):
         doubt = f"is empty in {len(head) - filled:,} of the first {len(head):,} rows"
     else:
         return

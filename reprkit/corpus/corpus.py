@@ -20,6 +20,7 @@ from reprkit.corpus.targets import (
     guess_type,
     joining_separator,
     respelled,
+    stray_among_numbers,
 )
 from reprkit.errors import InputError
 
@@ -159,6 +160,11 @@ class Corpus:
         """Raise an error that names the choice, if it is in doubt what is to be predicted."""
         self._check_label_column()
         self._check_not_joined()
+        if stray := stray_among_numbers(Counter(self.labels)):
+            raise InputError(
+                f"The labels look like numbers, but for such as {stray[:60]!r}. Correct those, or "
+                "say what they are with --task regression or --task classification."
+            )
         pairs = zip(self.labels or (), self.held_out or repeat(False), strict=False)
         learned = [label for label, held_out in pairs if not held_out]
         labelled = len(learned) - learned.count(None)

@@ -103,6 +103,7 @@ class CorpusStream:
         """The whole corpus, with the type of its labels decided by all of them."""
         corpus = _whole(list(self._blocks(sys.maxsize)), self.survey)
         corpus.sources, corpus.collection = self.sources, self.collection
+        self.survey.count(len(corpus), None, corpus.splits)
         if self.on_read:
             self.on_read(corpus.description, corpus.notes)
         return corpus if self.has_splits else corpus.without_splits()

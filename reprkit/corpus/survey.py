@@ -1,7 +1,7 @@
 """What reading a corpus has found, and the line that tells the user."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -35,7 +35,8 @@ class Survey:
     rows: int = 0
     labels: Counter[Any] = field(default_factory=Counter)
     splits: Counter[str | None] = field(default_factory=Counter)
-    _classes: dict[str, str] = field(default_factory=dict)  # by their case-folded names
+    classes: dict[str, str] = field(default_factory=dict)
+    """The spelling that a stream gives each class, by its case-folded name."""
 
     def restart(self, name: str) -> None:
         """Forget the counts, to read the corpus again."""
@@ -47,9 +48,9 @@ class Survey:
         commonest = commonest_spellings(counts)
         for name in {name for label in counts for name in classes_of(label)}:
             usual = commonest.get(name, name)
-            if len(self._classes) < MOST_LABELS:
-                self._classes.setdefault(name.casefold(), usual)
-            if (usual := self._classes.get(name.casefold(), usual)) != name:
+            if len(self.classes) < MOST_LABELS:
+                self.classes.setdefault(name.casefold(), usual)
+            if (usual := self.classes.get(name.casefold(), usual)) != name:
                 self.spellings[name] = usual
         return respelled(labels, self.spellings) if self.spellings else labels
 
@@ -59,13 +60,19 @@ class Survey:
         if labels is not None and len(self.labels) < MOST_LABELS:
             self.labels.update(labels)
 
-    def add(self, other: "Survey") -> None:
-        """Count in what was found in another share of the corpus."""
-        self.choices |= other.choices
-        self.spellings |= other.spellings
-        self.rows += other.rows
-        self.labels += other.labels
-        self.splits += other.splits
+    def add_up(self, shares: Iterable["Survey"]) -> bool:
+        """Count in what was found in each share. True if they spelled a class differently."""
+        differed = False
+        for share in shares:
+            self.choices |= share.choices
+            self.rows += share.rows
+            self.splits += share.splits
+            labels = self.spell_alike(list(share.labels))
+            differed = differed or labels != list(share.labels)
+            for label, count in zip(labels, share.labels.values(), strict=True):
+                self.labels[label] += count
+            self.spell_alike(list(share.spellings))  # for the note
+        return differed
 
     def columns(self, role: str) -> list[str]:
         chosen = chain.from_iterable(columns[role] for columns in self.choices.values())

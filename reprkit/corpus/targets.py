@@ -1,6 +1,7 @@
 """What a document's label is: a class, a set of classes or a number."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -182,6 +183,16 @@ def joining_separator(labels: Iterable[Any]) -> tuple[str, str] | None:
             if len(some) > 1 and (some & classes or all(uses[part] > 1 for part in some)):
                 return separator, label
     return None
+
+
+def stray_among_numbers(counts: Mapping[Any, int]) -> str | None:
+    """A label such as `3,5` or `about 4`, if nothing else keeps these from being numbers."""
+    labels = {label: n for label, n in counts.items() if isinstance(label, str)}
+    strays = [y for y in labels if not is_number(y) and y.lower() not in NO_NUMBER]
+    spelled = {unicodedata.normalize("NFKC", y).replace(",", "."): n for y, n in labels.items()}
+    numbers = {label: n for label, n in spelled.items() if is_number(label)}
+    mostly = len(numbers) > 0.6 * len(labels)
+    return strays[0] if strays and mostly and guess_type(numbers) == "number" else None
 
 
 def commonest_spellings(counts: Mapping[Any, int]) -> dict[str, str]:

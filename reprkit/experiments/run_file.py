@@ -38,8 +38,9 @@ class _Settings(Numbers):
 class _CorpusKeys:
     path: Path | list[Path]
     name: str | None = None
-    text: str | None = None
-    label: str | None = None
+    text: str | list[str] | None = None
+    label: str | list[str] | None = None
+    label_separator: str | None = None
     split: str | None = None
     id: str | None = None
     group: str | None = None

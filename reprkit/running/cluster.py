@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
 from reprkit.corpus import CorpusStream
+from reprkit.corpus.survey import Survey
 from reprkit.errors import InputError
 from reprkit.running.cutting import cut
 from reprkit.running.shards import Shard, Shards, Watcher, with_ids
@@ -20,8 +21,10 @@ from reprkit.running.workers import Workers
 SHARES_PER_THREAD = 8
 FAN_IN = 4  # of the tree in which tallies merge
 
-_Tallied: TypeAlias = tuple[list[int], list[Any]]
-"""The documents in each of some shares, and their one merged tally, unless they had no shards."""
+_Found: TypeAlias = tuple[int, Survey | None]
+"""The documents in a share, and what reading its files found."""
+_Tallied: TypeAlias = tuple[list[_Found], list[Any]]
+"""What was found in each of some shares, and their one merged tally, unless they had no shards."""
 
 
 class Share:
@@ -34,6 +37,9 @@ class Share:
         given = self.documents
         source = cut(given, size=self.size) if isinstance(given, CorpusStream) else given
         return Shards(source, threads=1, on_disk=True)
+
+    def found(self, rows: int) -> _Found:
+        return rows, self.documents.survey if isinstance(self.documents, CorpusStream) else None
 
 
 class _Store(dict[int, Shards]):
@@ -54,6 +60,8 @@ class ClusterShards(Shards):
     workers: Workers
     plan: Callable[[Share], Shards] = Share.read
     """What a worker does to get a share's shards, with their pending work."""
+    stream: CorpusStream | None = None
+    """The whole corpus, if the workers read it. It is told what they found."""
     stores: tuple[Any, ...] = ()
     rows: dict[int, int] = field(default_factory=dict)
     """The documents in each share, once a pass has counted them."""
@@ -64,14 +72,15 @@ class ClusterShards(Shards):
     ) -> Self:
         most = SHARES_PER_THREAD * workers.threads
         groups: list[Any]
-        if isinstance(documents, CorpusStream) and labels is None:
-            groups = documents.split_files(most)
+        stream = documents if isinstance(documents, CorpusStream) and labels is None else None
+        if stream:
+            groups = stream.split_files(most)
         else:
             shards = list(cut(documents, labels, size, workers.threads))
             step = math.ceil(len(shards) / most)
             groups = [shards[at : at + step] for at in range(0, len(shards), step)]
         shares = [Share(number, group, size) for number, group in enumerate(groups)]
-        return cls(shares, on_disk=True, watch=watch, workers=workers)
+        return cls(shares, on_disk=True, watch=watch, workers=workers, stream=stream)
 
     def map(self, function: Callable[[Shard], Shard]) -> Self:
         plan = self.plan
@@ -88,20 +97,22 @@ class ClusterShards(Shards):
             shards = replace(plan(share), watch=lambda _, size: sizes.append(size))
             kept, total = shards.tally(stage, tally, merge)
             _open_store(key)[share.number] = kept
-            return [sum(sizes)], [total] if sizes else []
+            return [share.found(sum(sizes))], [total] if sizes else []
 
         def merge_shares(*results: _Tallied) -> _Tallied:
             totals = [total for _, some in results for total in some]
             # Copies, as Dask may run a task again on the same inputs.
             merged = [functools.reduce(merge, map(copy.deepcopy, totals))] if totals else []
-            return [size for sizes, _ in results for size in sizes], merged
+            return [one for found, _ in results for one in found], merged
 
         level = list(self._submit(stage, tally_share))
         merging = self.workers.task(f"merge-{stage}", merge_shares)
         while len(level) > 1:
             level = [merging(*level[at : at + FAN_IN]) for at in range(0, len(level), FAN_IN)]
-        sizes, totals = self.workers.result(level[0])
-        self._note(stage, sizes)
+        found, totals = self.workers.result(level[0])
+        if self._learn_of(found):
+            return self.tally(stage, tally, merge)
+        self._note(stage, [size for size, _ in found])
 
         def kept(share: Share) -> Shards:
             return _open_store(key).get(share.number) or plan(share)
@@ -111,7 +122,9 @@ class ClusterShards(Shards):
     def sizes(self) -> list[int]:
         """The documents in each share. If no pass has counted them, the files are read for it."""
         if not self.rows:
-            self._note("read", self.workers.result(list(self._submit("read", _count))))
+            found = self.workers.result(list(self._submit("read", _count)))
+            self._learn_of(found)
+            self._note("read", [size for size, _ in found])
         return list(self.rows.values())
 
     def each(self, function: Callable[[int, Iterator[Shard]], Any]) -> list[Any]:
@@ -131,15 +144,35 @@ class ClusterShards(Shards):
         return with_ids(self._fetch())
 
     def _fetch(self) -> Iterator[Shard]:
-        plan, sizes = self.plan, []
-        futures = self._submit("encode", lambda share: list(plan(share)))
+        plan, found = self.plan, []
+
+        def run(share: Share) -> tuple[list[Shard], _Found]:
+            shards = list(plan(share))
+            return shards, share.found(sum(len(shard.batch) for shard in shards))
+
+        futures = self._submit("encode", run)
         running = deque(itertools.islice(futures, 2 * self.workers.threads))
         while running:
             running.extend(itertools.islice(futures, 1))
-            shards = self.workers.result(running.popleft())
-            sizes.append(sum(len(shard.batch) for shard in shards))
+            shards, one = self.workers.result(running.popleft())
+            found.append(one)
             yield from shards
-        self._note("encode", sizes)
+        self._learn_of(found)
+        self._note("encode", [size for size, _ in found])
+
+    def _learn_of(self, found: list[_Found]) -> bool:
+        """Add up the first pass's surveys. True if shares spelled a class differently until now."""
+        stream, surveys = self.stream, [survey for _, survey in found if survey]
+        if self.rows or not stream:
+            return False
+        self.rows.update(enumerate(size for size, _ in found))
+        differed = stream.survey.add_up(surveys)
+        for share in self.source:
+            if isinstance(share.documents, CorpusStream):
+                share.documents.survey.classes = dict(stream.survey.classes)
+        if stream.on_read and stream.survey.rows:
+            stream.on_read(stream.description, stream.notes)
+        return differed
 
     def _submit(self, stage: str, function: Callable[[Share], Any]) -> Iterator[Any]:
         task = self.workers.task(stage, function)
@@ -159,5 +192,5 @@ def _open_store(key: str) -> _Store:
     return _STORES.setdefault(key, _Store())
 
 
-def _count(share: Share) -> int:
-    return sum(len(shard.batch) for shard in share.read())
+def _count(share: Share) -> _Found:
+    return share.found(sum(len(shard.batch) for shard in share.read()))

@@ -1,17 +1,18 @@
 """Cuts a corpus into shards: evenly if its size is known, and else as it comes."""
 
 import math
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterator, Mapping, Sized
 from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 
-from reprkit.arrays import Array, offsets_of
+from reprkit.arrays import Array, Flags, offsets_of
 from reprkit.batches import Batch, Texts
 from reprkit.corpus import Corpus, CorpusStream
 from reprkit.corpus.cells import listed
 from reprkit.corpus.frames import is_frame
+from reprkit.errors import InputError
 from reprkit.running.documents import (
     arrow_texts,
     batch_of,
@@ -35,7 +36,7 @@ class _Unread(list[Any]):
     """Where they start in the corpus."""
     first: list[Any]
     """The first document of the corpus, if it has one."""
-    columns: dict[str, list[str] | None]
+    columns: Mapping[str, list[str] | None] | None = None
     """The named text columns. None stands for one that is the whole text."""
 
 
@@ -62,39 +63,55 @@ def cut_unread(
     documents: Any, labels: Any = None, size: int | None = None, threads: int | None = None
 ) -> Iterator[Shard]:
     """One or more shards of about `size` characters each, to be given to `read`."""
-    if isinstance(documents, CorpusStream):
-        parts = documents.parts(size or LARGEST_SHARD)
-        shards = (Shard(part.batch(), part.labels, part.ids) for part in parts)
-        return shards if labels is None else labelled((shard.batch for shard in shards), labels)
+    shards: Iterator[Shard]
     if is_frame(documents):
         documents = frame_corpus(documents)
-    columns: dict[str, Any] = {}
-    if isinstance(documents, Corpus):
-        columns = documents.columns or dict.fromkeys(documents.text_names)
-        documents, labels = documents.texts, documents.labels if labels is None else labels
+    if isinstance(documents, CorpusStream):
+        parts = documents.parts(size or LARGEST_SHARD)
+        shards = (Shard(part.batch(), part.labels, part.ids, _held_out(part)) for part in parts)
+    elif isinstance(documents, Corpus):
+        shards = _cut_corpus(documents, size, threads)
+        labels = documents.labels if labels is None else labels
+    else:
+        shards = map(Shard, _batches(documents, size, threads))
+    return shards if labels is None else labelled(shards, labels)
+
+
+def _held_out(corpus: Corpus) -> Flags | None:
+    if (flags := corpus.held_out) is not None and len(flags) != len(corpus):
+        raise InputError(f"Give a split for each of the {len(corpus):,} texts.")
+    return None if flags is None else np.array(flags)
+
+
+def _cut_corpus(corpus: Corpus, size: int | None, threads: int | None) -> Iterator[Shard]:
+    held_out, start = _held_out(corpus), 0
+    for batch in _batches(corpus.texts, size, threads):
+        rows = slice(start, start := start + len(batch))
+        if isinstance(batch, _Unread):
+            columns = {name: cells[rows] for name, cells in corpus.columns.items()}
+            batch.columns = columns or dict.fromkeys(corpus.text_names)
+        ids = list(map(str, corpus.ids[rows])) if len(corpus.ids) == len(corpus) else None
+        yield Shard(batch, None, ids, None if held_out is None else held_out[rows])
+
+
+def _batches(documents: Any, size: int | None, threads: int | None) -> Iterator[Any]:
     if not isinstance(documents, list | Batch):
         require_column(documents)
-    batches: Iterable[Batch[Any]]
     if chunks := arrow_texts(documents, size or SMALLEST_SHARD):
-        batches = (batch for chunk in chunks for batch in _cut_sequence(chunk, size, threads, {}))
-    elif isinstance(documents, Sized):
+        return (batch for chunk in chunks for batch in _cut_sequence(chunk, size, threads))
+    if isinstance(documents, Sized):
         documents = documents if isinstance(documents, list | Batch) else listed(documents)
-        batches = _cut_sequence(documents, size, threads, columns)
-    else:
-        batches = _cut_stream(iter(documents), size or LARGEST_SHARD)
-    return map(Shard, batches) if labels is None else labelled(batches, labels)
+        return _cut_sequence(documents, size, threads)
+    return _cut_stream(iter(documents), size or LARGEST_SHARD)
 
 
-def _cut_sequence(
-    documents: Any, size: int | None, threads: int | None, columns: dict[str, Any]
-) -> Iterator[Any]:
+def _cut_sequence(documents: Any, size: int | None, threads: int | None) -> Iterator[Any]:
     for start, stop in pairwise(_bounds(*_lengths(documents), size, threads)):
         if isinstance(documents, Batch):
             yield documents.part(start, stop)
         else:
             part = _Unread(documents[start:stop])
             part.row, part.first = start, documents[:1]
-            part.columns = {name: cells and cells[start:stop] for name, cells in columns.items()}
             yield part
 
 

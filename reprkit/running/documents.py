@@ -103,15 +103,16 @@ def first_fault(documents: Sequence[Any], start: int, first: Any) -> InputError:
     return InputError("The documents are neither texts nor lists of tokens.")
 
 
-def labelled(batches: Iterable[Batch[Any]], labels: Any) -> Iterator[Shard]:
-    """Each batch with its share of the labels."""
+def labelled(shards: Iterable[Shard], labels: Any) -> Iterator[Shard]:
+    """Each shard with its share of the labels."""
     rest, rows = iter(each_label(labels)), 0
-    for batch in batches:
+    for shard in shards:
+        batch = shard.batch
         part = [None if is_missing(label) else label for label in islice(rest, len(batch))]
         rows += len(part)
         if len(part) < len(batch):
             raise InputError(f"There are more documents than the {rows:,} labels. Give one each.")
-        yield Shard(batch, part)
+        yield shard._replace(labels=part)
     if list(islice(rest, 1)):
         raise InputError(f"There are more labels than the {rows:,} documents. Give one each.")
 

@@ -18,7 +18,7 @@ def corpus(tmp_path):
 
 
 def test_a_small_corpus_prints_as_a_labelled_table(corpus, cli):
-    lines = [line.split() for line in cli("encode", corpus, "-c", "count").output.splitlines()]
+    lines = [line.split() for line in cli("encode", corpus, "-c", "count").stdout.splitlines()]
     assert lines[0] == ["red", "fox", "bold", "hen"]
     assert lines[2:5] == [list("a1100"), list("b1011"), list("c0000")]
     assert " ".join(lines[5]) == "3 documents, 4 features, 0.0% unknown tokens, 1 empty row"

@@ -94,6 +94,13 @@ def test_joined_labels_are_in_doubt(labelled, separator):
     labelled([f"news{separator}sport", f"news{separator}world", "other"]).check_target()
 
 
+@pytest.mark.parametrize("stray", ["about 3", "#DIV/0!", "3,5", "３．５"])
+def test_numbers_with_a_stray_are_in_doubt(labelled, stray):
+    with pytest.raises(InputError, match=f"'{stray}'.*--task regression"):
+        labelled(["1.5", stray, "4"]).check_target()
+    labelled(["1", "2", "3", "other"]).check_target()
+
+
 def test_two_possible_labels_are_in_doubt(save):
     path = save("a.csv", "text,topic,sentiment\na,tea,good\n")
     with pytest.raises(InputError, match=r"'topic' or 'sentiment'.*--label"):

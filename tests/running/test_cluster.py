@@ -170,3 +170,18 @@ def test_a_killed_worker(place, client, folder, assert_as_in_memory, tmp_path):
     pipeline.write(open_corpus(folder), tmp_path / "x.parquet", fit=True, client=client)
     assert not fuse.exists()
     assert_as_in_memory(pipeline, read_parts(tmp_path / "x.parquet")[1])
+
+
+def test_columns_splits_and_classes_are_as_on_one_machine(client, tmp_path):
+    rows = {"train-1": "A,a,x\nB,b,y\n", "train-2": "C,c,Zed\n", "train-3": "D,d,ZED\n"}
+    for name, lines in (rows | {"test": "E,e,x\n"}).items():
+        (tmp_path / f"{name}.csv").write_text("title,body,label\n" + lines)
+    config = {"steps": ["lowercase", {"column": "title"}, "count", "nb_ratio"]}
+    here, there = open_corpus(tmp_path), open_corpus(tmp_path)
+    pipeline = Pipeline(config)
+    X = pipeline.fit_transform(there, client=client)
+    assert list(pipeline.get_feature_names_out()) == [*"abcd"]
+    assert (Pipeline(config).fit_transform(here) != X).nnz == 0
+    assert (there.description, there.notes) == (here.description, here.notes)
+    shards = pipeline.stream(there.with_rows(), client=client)
+    assert [row["body"] for shard in shards for row in shard.labels] == [*"eabcd"]

@@ -28,7 +28,9 @@ def name_cells(file: CorpusFile, records: Iterable[Record]) -> Rows:
     above = 0 if position is None else head[position][0]
     for number, cells in records:
         # In a table of one column, "" is how an empty text differs from an empty line.
-        if number <= above or not (any(map(str.strip, cells)) or (width == 1 and cells == [""])):
+        if number <= above or not (
+            any(map(str.strip, cells)) or (width == 1 and cells == [""] * len(header))
+        ):
             continue
         if len(cells) != width and not _only_trails(cells, width, len(header), usual):
             raise file.error(
