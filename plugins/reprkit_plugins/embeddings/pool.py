@@ -30,6 +30,7 @@ class Pool(Step):
     """
 
     bridge = True
+    order = "alphabetical"
 
     method: Literal["mean", "max", "tfidf", "sif"] = "mean"
     """`tfidf` is a mean that weighs each token by its idf. `sif` weighs it by a / (a + its share of

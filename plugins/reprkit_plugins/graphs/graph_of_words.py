@@ -5,6 +5,7 @@ import numpy as np
 
 from reprkit import Graphs, Range, Step, Strings, StringTable, Tally, Tokens, hookimpl
 from reprkit.arrays import Array, Floats
+from reprkit.strings import sort_order
 from reprkit_plugins.counting.term_tally import tally_terms
 from reprkit_plugins.graphs.compiled_measures import neighbor_sums
 from reprkit_plugins.graphs.windows import WIDEST_WINDOW, link_words
@@ -19,6 +20,7 @@ class GraphOfWords(Step):
     """
 
     bridge = True
+    order = "alphabetical"
 
     window: Annotated[int, Range(1, WIDEST_WINDOW)] = 3
     """How many following tokens a token is tied to. Papers that count the token itself say 4."""
@@ -43,7 +45,8 @@ class GraphOfWords(Step):
         return tally_terms(tokens)
 
     def learn(self, tally: Tally) -> None:
-        self.terms_ = tally.terms
+        self.terms_ = tally.terms.take(sort_order(tally.terms))  # or they would replay the corpus
+        tally = tally.aligned(self.terms_)
         self.idf_ = inverse_frequencies("sklearn", tally.totals["documents"], tally.sums["df"])
 
     def transform(self, tokens: Tokens) -> Graphs:

@@ -1,16 +1,17 @@
 """Weightings from the graph of the whole corpus (Skianis, Malliaros and Vazirgiannis 2018)."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from reprkit import Graphs, InputError, Matrix, Step, Tally, Tokens, hookimpl
+from reprkit import Graphs, InputError, Matrix, Step, Tally, Tokens, classes_of, hookimpl
 from reprkit.arrays import Array, Floats
+from reprkit.strings import sort_order
 from reprkit_plugins.graphs.centrality import Centrality
 from reprkit_plugins.graphs.measures import measure_nodes
-from reprkit_plugins.weighting.tallies import classes_in
 
 Part = tuple[list[Any], dict[str, Any]]
 """Labels, and the fields of a `Graphs` with one graph for each: plain values, to be saved."""
@@ -40,12 +41,10 @@ class TwIcw(Centrality):
 
     def tally_by_label(self, graphs: Graphs, labels: Sequence[Any]) -> Tally:
         tally = super().tally(graphs)
-        keys = [
-            frozenset(some) if len(some := classes_in(y)) > 1 else next(iter(some), None)
-            for y in labels
-        ]
+        sets = [frozenset(classes_of(label)) for label in labels]
+        keys = [some if len(some) > 1 else next(iter(some), None) for some in sets]
         tally.totals["graphs"] = [_united([(keys, vars(graphs))])]
-        return tally
+        return self._to_keep(tally)
 
     def merge(self, total: Any, tally: Any, /) -> Any:
         total = super().merge(total, tally)
@@ -53,7 +52,13 @@ class TwIcw(Centrality):
         edges = [len(fields["targets"]) for _, fields in total.totals["graphs"]]
         if sum(edges) > 4 * edges[0]:
             total.totals["graphs"] = [_united(total.totals["graphs"])]
-        return total
+        return self._to_keep(total)
+
+    def _to_keep(self, tally: Tally) -> Tally:
+        """Within partial_fit the tally is saved, so it must not tell which word came first."""
+        if not self.prunes:
+            tally.totals["graphs"] = [_alphabetical(_united(tally.totals["graphs"]))]
+        return tally
 
     def learn(self, tally: Any) -> None:
         super().learn(tally)
@@ -100,7 +105,7 @@ class TwIcwLw(TwIcw):
         return self.tally_by_label(graphs, labels)
 
     def factors(self, graphs: Graphs, labels: list[Any]) -> Floats:
-        pairs = [(row, name) for row, label in enumerate(labels) for name in classes_in(label)]
+        pairs = [(row, name) for row, label in enumerate(labels) for name in classes_of(label)]
         labelled = graphs.take(np.array([row for row, _ in pairs], np.int64))
         if any(isinstance(label, frozenset) for label in labels):
             labelled = labelled.merged([name for _, name in pairs])
@@ -122,6 +127,37 @@ def _united(parts: list[Part]) -> Part:
     labels = [label for labels, _ in parts for label in labels]
     graphs = Graphs.concat([Graphs(**fields) for _, fields in parts])
     return list(dict.fromkeys(labels)), vars(graphs.merged(labels))
+
+
+def _alphabetical(part: Part) -> Part:
+    """The same graphs with their labels, words and edges in order, and no positions."""
+    labels, fields = part
+    rows = sorted(range(len(labels)), key=lambda row: sorted(map(repr, classes_of(labels[row]))))
+    graphs = Graphs(**fields).take(np.array(rows, np.int64))
+    used = np.unique(graphs.nodes)
+    used = used[sort_order(graphs.types.take(used))]
+    ranks = np.zeros(len(graphs.types), graphs.nodes.dtype)
+    ranks[used] = np.arange(len(used))
+    owners = np.repeat(np.arange(len(graphs)), np.diff(graphs.offsets))
+    order = np.lexsort((ranks[graphs.nodes], owners))
+    places = np.argsort(order)
+    a, b = places[graphs.sources], places[graphs.targets]
+    if not graphs.directed:
+        a, b = np.minimum(a, b), np.maximum(a, b)
+    edges = np.lexsort((b, a))
+    return [labels[row] for row in rows], vars(
+        dataclasses.replace(
+            graphs,
+            types=graphs.types.take(used),
+            nodes=ranks[graphs.nodes[order]],
+            counts=graphs.counts[order],
+            positions=np.zeros_like(graphs.positions),
+            edge_offsets=np.searchsorted(a[edges], np.arange(len(order) + 1)),
+            targets=b[edges].astype(np.int32),
+            pairs=graphs.pairs[edges],
+            weights=graphs.weights[edges],
+        )
+    )
 
 
 def _by_type(graphs: Graphs, values: Array, combine: np.ufunc = np.add) -> Floats:

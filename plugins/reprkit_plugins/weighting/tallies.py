@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from reprkit import InputError, Matrix, Tally, kernel, require_memory
+from reprkit import InputError, Matrix, Tally, classes_of, kernel, require_memory
 from reprkit.arrays import Array, Floats, Ids, Ints, counter_for
 
 _COARSE, _FINE = 2.0**20, 2.0**50
@@ -31,13 +31,6 @@ def tally_columns(matrix: Matrix, **values: Array) -> Tally:
     return Tally(matrix.names, sums, documents=len(matrix), tokens=int(matrix.lengths.sum()))
 
 
-def classes_in(label: Any) -> Collection[Any]:
-    """The classes of a document: none, one or several."""
-    if isinstance(label, frozenset | set | list | tuple | np.ndarray):
-        return set(label)
-    return () if label is None else (label,)
-
-
 def tally_classes(matrix: Matrix, labels: Sequence[Any], **values: Array) -> Tally:
     """Each class's sums of `values`, or without them its `df`. The keys are `(name, class)`.
 
@@ -45,7 +38,7 @@ def tally_classes(matrix: Matrix, labels: Sequence[Any], **values: Array) -> Tal
     adds to the sum over the classes.
     """
     try:
-        memberships = [classes_in(label) for label in labels]
+        memberships = [set(classes_of(label)) for label in labels]
         sizes = Counter(chain.from_iterable(memberships))
     except TypeError as error:
         raise InputError(f"Give each document a class or a list of classes ({error}).") from None

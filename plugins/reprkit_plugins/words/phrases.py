@@ -17,6 +17,8 @@ class Phrases(Step):
     longer phrases.
     """
 
+    order = "alphabetical"
+
     min_count: Annotated[int, Range(1)] = 5
     """How often a pair must occur."""
     scoring: Literal["default", "npmi"] = "default"
