@@ -53,6 +53,8 @@ class Transformer(Step):
     """What goes before each document. By default, the model's own."""
     query_prompt: str | None = None
     """What goes before each query of a search. By default, the model's own."""
+    symmetric: bool = False
+    """Whether documents get the prompt of queries, which suits E5 in any task but search."""
     max_length: Annotated[int, Range(4)] | None = None
     """The most tokens that the network reads at once. By default, the model's own limit."""
     long: Literal["windows", "truncate"] = "windows"
@@ -73,6 +75,8 @@ class Transformer(Step):
     def check(self) -> None:
         if self.revision and self.path:
             raise ConfigError("revision is for a model on Hugging Face, and path names a folder.")
+        if self.symmetric and self.prompt is not None:
+            raise ConfigError("with symmetric, documents get query_prompt. Leave out prompt.")
         self._source()
 
     def gives(self, arriving: type[Batch[Any]]) -> type[Batch[Any]] | None:
@@ -117,10 +121,9 @@ class Transformer(Step):
         self.revisions_ = {one.source: one.commit for one in (repository, original) if one.commit}
         self.length_ = self.max_length or settings.read_length(original)
         prompt, query_prompt = settings.read_prompts(original)
-        self.prompts_ = (
-            prompt if self.prompt is None else self.prompt,
-            query_prompt if self.query_prompt is None else self.query_prompt,
-        )
+        prompt = prompt if self.prompt is None else self.prompt
+        query_prompt = query_prompt if self.query_prompt is None else self.query_prompt
+        self.prompts_ = query_prompt if self.symmetric else prompt, query_prompt
         self.settings_ = {"lowercase": settings.read_lowercase(original)}
         if self._pools:
             self.settings_ |= settings.read_pooling(original)

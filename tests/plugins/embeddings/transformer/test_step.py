@@ -134,6 +134,7 @@ def test_every_window_gets_the_models_own_prompt(tiny, file, content):
     assert_close(step.transform(texts)[0], np.vstack(documents))
     assert len(step.transform(texts)[1]) == 0
     assert_close(step.transform_queries(Texts(["bank"]))[0], tiny.window("query : bank"))
+    assert_close(tiny.row("bank", symmetric=True), tiny.window("query : bank").mean(axis=0))
     step = prepared(tiny, prompt="", query_prompt="loan ")
     assert_close(step.transform(texts)[0], tiny.window("river bank loan"))
     assert_close(step.transform_queries(Texts(["bank"]))[0], tiny.window("loan bank"))
