@@ -17,7 +17,7 @@ from reprkit.discovery import hookimpl, load_plugin, register, registry
 from reprkit.errors import import_extra, suggest
 from reprkit.files import atomic_write, read_text
 from reprkit.memory import require_memory
-from reprkit.steps import ANOTHER_PASS, Range, Step, Tally
+from reprkit.steps import ANOTHER_PASS, Range, Step, Tally, Upstream
 from reprkit.steps.caching import cache_folder, cached
 from reprkit.strings import Strings, StringTable
 
@@ -44,6 +44,7 @@ __all__ = [
     "Tally",
     "Texts",
     "Tokens",
+    "Upstream",
     "WordVectors",
     "Words",
     "adjacency_list",

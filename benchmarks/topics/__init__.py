@@ -9,6 +9,7 @@ TOPICS = [
     "commands",
     "graphs",
     "compare",
+    "predict",
     "embeddings",
     "scale",
 ]
