@@ -8,7 +8,7 @@ import numpy as np
 
 from reprkit.arrays import Array, Ints
 from reprkit.batches import Matrix
-from reprkit.errors import ConfigError
+from reprkit.errors import ConfigError, InputError
 from reprkit.heads.models import Grid, Model, Predictor
 from reprkit.heads.scaling import Scaling
 from reprkit.steps import Node, Range, Step, StepGraph
@@ -102,6 +102,8 @@ class Head(Final):
         minus infinity. A single value gives exactly what a fitted head gives; several start from
         each other's solutions, and so agree with it within the solver's tolerance.
         """
+        if not self.classes(labels):  # a fold whose sets are all empty
+            return np.full((len(values), len(held), len(classes or ())), -np.inf)
         own, scaling, predictor = self._solve(fit, labels, values)
         found = predictor.decide(scaling.apply(held))
         if classes is None or list(classes) == own:
@@ -123,13 +125,18 @@ class Head(Final):
         return head
 
     def cross_validate(
-        self, matrix: Matrix, labels: Sequence[Any], encode: Encode | None = None
+        self,
+        matrix: Matrix,
+        labels: Sequence[Any],
+        encode: Encode | None = None,
+        threads: int | None = None,
     ) -> HeldOut:
         """Decisions for enough rows, at the head's setting or else the best one.
 
         Without `encode`, each fold takes its rows from the matrix.
         """
-        classes = self.classes(labels)
+        if not (classes := self.classes(labels)):
+            raise InputError("No document has a label, so there is nothing to predict.")
         targets = self.targets(labels, classes)
         encode = encode or (lambda fit, held: (matrix.take(fit), matrix.take(held)))
         splits = _splits(matrix, targets, self.seed)
@@ -145,7 +152,7 @@ class Head(Final):
                 rows, _, fit, held = fold
                 return self.decisions(fit, [labels[row] for row in rows], held, values, classes)
 
-            found = np.concatenate(list(in_threads(decide, folds)), axis=1)
+            found = np.concatenate(list(in_threads(decide, folds, threads)), axis=1)
             return [HeldOut(value, own, truth) for value, own in zip(values, found, strict=True)]
 
         if self.setting is not None:
@@ -184,10 +191,7 @@ class Head(Final):
         return classes, scaling, self.models[self.model].fit(rows, targets, values, self.seed)
 
     def _fit(self, matrix: Matrix, labels: Sequence[Any], held_out: HeldOut) -> None:
-        from threadpoolctl import threadpool_limits
-
-        with threadpool_limits(1, "blas"):  # as in a comparison, or sums could differ
-            self.classes_, scaling, predictor = self._solve(matrix, labels, [held_out.setting])
+        self.classes_, scaling, predictor = self._solve(matrix, labels, [held_out.setting])
         self.setting_, self.scaling_ = held_out.setting, scaling._asdict()
         self.predictor_ = predictor._asdict()
         self.calibrate(held_out)

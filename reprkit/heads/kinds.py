@@ -25,7 +25,7 @@ class Classifier(Head):
     """Their settings are `C`, `C`, `alpha` and `k`."""
 
     def classes(self, labels: Sequence[Any]) -> list[Any]:
-        if any(isinstance(label, _SETS) for label in labels):
+        if any(issubclass(kind, _SETS) for kind in set(map(type, labels))):
             raise InputError("A label is a set of classes. For these, use the head 'multilabel'.")
         return _ordered(labels)
 
@@ -81,6 +81,8 @@ class MultiLabel(Head):
     def calibrate(self, held_out: HeldOut) -> None:
         self.threshold_ = Threshold.tune(held_out.decisions, held_out.targets)._asdict()
         self.calibration_ = tuple(Sigmoid.fit(held_out.decisions, held_out.targets))
+        right = (self.chosen(held_out.decisions) == held_out.targets).all(axis=1, keepdims=True)
+        self.set_calibration_ = tuple(Sigmoid.fit(self._set_odds(held_out.decisions), right))
 
     def chosen(self, decisions: Array) -> Flags:
         """Whether each row gets each class."""
@@ -93,13 +95,26 @@ class MultiLabel(Head):
 
     def probabilities(self, decisions: Array) -> Array:
         """The probability of each class on its own."""
-        return Sigmoid(*self.calibration_).apply(decisions)
+        chances = Sigmoid(*self.calibration_).apply(decisions)
+        possible: Array = np.minimum(chances / self._possible(chances), 1)
+        return possible
 
     def confidences(self, decisions: Array) -> Array:
-        """The probability that each whole set is right, if its classes are independent."""
-        chances, chosen = self.probabilities(decisions), self.chosen(decisions)
-        whole: Array = np.where(chosen, chances, 1 - chances).prod(axis=1)
-        return whole
+        """The probability that each whole set is right."""
+        return Sigmoid(*self.set_calibration_).apply(self._set_odds(decisions)).ravel()
+
+    def _set_odds(self, decisions: Array) -> Array:
+        """The log odds of each predicted set, if its classes were independent."""
+        chances = Sigmoid(*self.calibration_).apply(decisions)
+        whole = np.where(self.chosen(decisions), chances, 1 - chances).prod(axis=1, keepdims=True)
+        whole = np.clip(whole / self._possible(chances), 1e-9, 1 - 1e-9)
+        odds: Array = np.log(whole / (1 - whole))
+        return odds
+
+    def _possible(self, chances: Array) -> Any:
+        """The probability of the sets that can occur, which may exclude the empty one."""
+        none = (1 - chances).prod(axis=1, keepdims=True) * self.threshold_["at_least_one"]
+        return np.maximum(1 - none, 1e-12)
 
 
 class Regressor(Head):
@@ -127,8 +142,6 @@ class Regressor(Head):
 def _ordered(labels: Iterable[Any]) -> list[Any]:
     """The distinct labels as plain values: numbers in order, then texts."""
     plain = {label.item() if isinstance(label, np.generic) else label for label in set(labels)}
-    if not plain:
-        raise InputError("No document has a label, so there is nothing to predict.")
     return sorted(plain, key=lambda label: (isinstance(label, str), label))
 
 

@@ -1,6 +1,5 @@
 """The models that a head can fit, and the values over which each is tuned."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from reprkit.arrays import Array, Flags
 from reprkit.heads.bayes import Bayes
-from reprkit.heads.linear import Linear, Merged
+from reprkit.heads.linear import Linear
+from reprkit.heads.logistic import fit_each, fit_multinomial
 from reprkit.heads.neighbors import Neighbors
 from reprkit.heads.scaling import Rows
 from reprkit.heads.svm import solve
@@ -73,40 +73,6 @@ def _ridge(rows: Rows, targets: Array, alphas: Sequence[float], seed: int) -> Li
     return Linear(groups, weights * np.float32(spread), bias * spread + mean)
 
 
-def _logistic(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linear:
-    merged = Merged.of(rows)
-    return merged.linear(*_softmax_weights(merged.rows, targets, costs))
-
-
-def _logistic_each(rows: Rows, targets: Flags, costs: Sequence[float], seed: int) -> Linear:
-    merged = Merged.of(rows)
-    fits = [_softmax_weights(merged.rows, np.c_[~own, own], costs) for own in targets.T]
-    weights, bias = (np.diff(np.stack(part, -2))[..., 0] for part in zip(*fits, strict=True))
-    return merged.linear(weights, bias)
-
-
-def _softmax_weights(rows: Rows, targets: Flags, costs: Sequence[float]) -> tuple[Array, Array]:
-    """scikit-learn's logistic regression. With two classes, the first keeps weights of zero."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
-    weights = np.zeros((rows.width, len(costs), targets.shape[1]), np.float32)
-    bias = np.zeros(weights.shape[1:], np.float32)
-    X, y = rows.to_scipy(), targets.argmax(axis=1)
-    if (y == y[0]).all():
-        bias[:, y[0]] = np.log1p(len(y))
-        return weights, bias
-    # Not `catch_warnings`, which is unsafe in threads. A cost that converges badly just loses.
-    warnings.filterwarnings("ignore", "lbfgs failed to converge", ConvergenceWarning)
-    model = LogisticRegression(warm_start=True, max_iter=300)
-    for at in np.argsort(costs):
-        # scikit-learn 1.10 replaces C by its inverse.
-        setting = {"alpha": 1 / costs[at]} if hasattr(model, "alpha") else {"C": costs[at]}
-        count = len(model.set_params(**setting).fit(X, y).coef_)
-        weights[:, at, -count:], bias[at, -count:] = model.coef_.T, model.intercept_
-    return weights, bias
-
-
 def _grid(name: str, first: float, last: float, usual: float) -> Grid:
     """The values 1, 3, 10, 30 and so on, from `first` to `last`."""
     ladder = [float(f"{digit}e{power}") for power in range(-4, 5) for digit in (1, 3)]
@@ -120,13 +86,13 @@ _KNN = Model(Grid("k", (127, 63, 31, 15, 7, 3, 1), usual=3), Neighbors.fit, Neig
 
 CLASSIFIERS = {
     "svm": Model(_SVM, _svm, Linear),
-    "logistic": Model(_LOGISTIC, _logistic, Linear),
+    "logistic": Model(_LOGISTIC, fit_multinomial, Linear),
     "naive_bayes": Model(_grid("alpha", 100, 0.0001, usual=0.1), Bayes.fit, Bayes),
     "knn": _KNN,
 }
 MULTI_LABEL = {
     "svm": Model(_SVM, _svm_each, Linear),
-    "logistic": Model(_LOGISTIC, _logistic_each, Linear),
+    "logistic": Model(_LOGISTIC, fit_each, Linear),
     "knn": _KNN,
 }
 REGRESSORS = {"ridge": Model(_grid("alpha", 1000, 0.001, usual=1), _ridge, Linear), "knn": _KNN}

@@ -76,22 +76,30 @@ class Scaling(NamedTuple):
 
 
 @kernel
+def _branch_end(columns: Ids, start: int, stop: int, end: int) -> int:
+    """Where a row's columns below `end` stop. A union stores each row branch by branch."""
+    while start < stop and columns[stop - 1] >= end:
+        middle = (start + stop) // 2
+        start, stop = (middle + 1, stop) if columns[middle] < end else (start, middle)
+    return stop
+
+
+@kernel
 def _measure(
     values: Array, columns: Ids, starts: Ints, ends: Ints, slots: Ints, squares: Array, block: Array
 ) -> None:
     """Add up the squares of each sparse branch, and copy the dense ones into `block`."""
     for row in range(len(starts) - 1):
-        at, first = starts[row], 0
+        start, first = starts[row], 0
         for branch in range(len(ends)):
-            total = 0.0
-            while at < starts[row + 1] and columns[at] < ends[branch]:
+            stop, total = _branch_end(columns, start, starts[row + 1], ends[branch]), 0.0
+            for at in range(np.uint64(start), np.uint64(stop)):
                 if slots[branch] < 0:
                     total += np.float64(values[at]) ** 2
                 else:
                     block[row, slots[branch] + columns[at] - first] = values[at]
-                at += 1
             squares[branch] += total
-            first = ends[branch]
+            start, first = stop, ends[branch]
 
 
 @kernel
@@ -99,24 +107,24 @@ def _scale(
     values: Array, columns: Ids, starts: Ints, ends: Ints, factors: Array, slots: Ints, dense: Ids,
     means: Array, data: Array, indices: Ids, offsets: Ints,
 ) -> int:  # fmt: skip
-    """A union stores a row branch by branch, and may have dropped the zeros of a dense one."""
-    size = offsets[0] = 0
+    offsets[0] = 0
     for row in range(len(starts) - 1):
-        at, first, size = starts[row], 0, size + len(dense)
+        start, first, size = starts[row], 0, np.uint64(offsets[row] + len(dense))
         for branch in range(len(ends)):
+            stop = _branch_end(columns, start, starts[row + 1], ends[branch])
             factor, shift = factors[branch], slots[branch] - first
-            if slots[branch] >= 0:
+            if slots[branch] < 0:
+                for at in range(np.uint64(start), np.uint64(stop)):
+                    data[size], indices[size] = values[at] * factor, columns[at]
+                    size += np.uint64(values[at] != 0)
+            else:
+                # Beside a sparse branch, a dense one may have lost its zeros.
                 for slot in range(slots[branch], ends[branch] + shift):
                     data[offsets[row] + slot] = -means[slot] * factor
                     indices[offsets[row] + slot] = dense[slot]
-            while at < starts[row + 1] and columns[at] < ends[branch]:
-                if slots[branch] >= 0:
+                for at in range(np.uint64(start), np.uint64(stop)):
                     slot = columns[at] + shift
                     data[offsets[row] + slot] = (values[at] - means[slot]) * factor
-                elif values[at] != 0:
-                    data[size], indices[size] = values[at] * factor, columns[at]
-                    size += 1
-                at += 1
-            first = ends[branch]
+            start, first = stop, ends[branch]
         offsets[row + 1] = size
-    return size
+    return int(offsets[-1])

@@ -21,7 +21,6 @@ from reprkit.threads import in_threads
 TOLERANCE = 0.03  # on the duality gap, as a share of the objective
 MOST_PASSES = 200
 _WIDTHS = (1, 4, 8, 16, 24)
-_AHEAD = 16
 _BIAS, _DUAL_SUM, _OBJECTIVE, _SLOPES, _LIMIT = range(5)  # rows of a block's totals
 
 
@@ -127,15 +126,19 @@ def _descend(
     duals: Array, weights: Array, totals: Array, active: Flags,
 ) -> None:  # fmt: skip
     """One pass. A document stays active if its squared slope exceeds the limit in some lane."""
-    last, width = np.uint64(len(indices) - 1), len(shape)
     for number in range(len(order)):
+        if number + 2 < len(order):  # the rows come in random order, so ask for the next in time
+            row = order[number + 1]
+            prefetch(offsets, order[number + 2])
+            prefetch(duals, row * len(shape))
+            prefetch(targets, row * len(shape))
+            for line in range(offsets[row], min(offsets[row + 1], offsets[row] + 4 * LINE), LINE):
+                prefetch(data, line)
+                prefetch(indices, line)
         row = order[number]
         first, stop = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
         margins = load(totals, _BIAS, shape)
         for at in range(first, stop):
-            ahead = np.int64(indices[min(at + np.uint64(_AHEAD), last)]) * width
-            for line in range(0, width, LINE):
-                prefetch(weights, ahead + line)
             margins = margins + load(weights, indices[at], shape) * data[at]
         target, dual = load(targets, row, shape), load(duals, row, shape)
         curvature = norms[row] + bias_rate + damping

@@ -12,6 +12,7 @@ import numpy as np
 from reprkit.arrays import Array
 from reprkit.batches import Batch, Matrix, Sequences, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
+from reprkit.heads import Head
 from reprkit.steps import SOURCE, Node, StepGraph
 from reprkit.strings import Strings
 
@@ -64,7 +65,8 @@ def _with_learned_terms(texts: list[str], graph: StepGraph) -> Texts:
 def _fingerprints(graph: StepGraph, texts: Texts) -> Iterator[tuple[Node, Any]]:
     outputs: dict[str, Batch[Any]] = {SOURCE: texts}
     for node in graph:
-        if outputs.keys() >= set(node.inputs):
+        # A head's votes may jump when its input differs by mere rounding.
+        if outputs.keys() >= set(node.inputs) and not isinstance(node.step, Head):
             with contextlib.suppress(PluginError):  # a step made for other text may refuse this
                 outputs[node.key] = node.apply(*(outputs[key] for key in node.inputs))
         yield node, _fingerprint(outputs.get(node.key))

@@ -33,7 +33,8 @@ def fit_with_head(graph: StepGraph, shards: Shards) -> tuple[StepGraph, Shards]:
     rows, labels = _labelled_rows(head, parts)
     matrix = _matrix(parts).take(rows)
     encode = partial(_encode_fold, encoder, fixed, parts, rows, shards.threads)
-    held_out = node.call(head.cross_validate, matrix, labels, encode if encoder.learns else None)
+    refit = encode if encoder.learns else None
+    held_out = node.call(head.cross_validate, matrix, labels, refit, shards.threads)
     fitted = replace(node, step=head.fitted(matrix, labels, held_out))
     return StepGraph([*encoder, fitted]), Shards(parts)
 

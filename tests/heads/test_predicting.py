@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from threadpoolctl import threadpool_info
 
 import reprkit
 from reprkit import ConfigError, InputError, Pipeline, ReprkitError
@@ -157,3 +158,27 @@ def test_a_words_effect_is_what_the_prediction_loses_without_it():
         assert effects["art"] == pytest.approx(whole - without)
     assert list(fitted("multilabel").explain("art").prediction.words) == ["art", "land"]
     assert fitted().explain("").prediction.words.popitem()[1] == {}
+
+
+@pytest.mark.parametrize("model", MultiLabel.models)
+def test_a_label_may_be_so_rare_that_a_fold_has_none(model):
+    pipeline = fitted("multilabel", [["rare"], *[[]] * (len(TEXTS) - 1)], model=model)
+    assert pipeline.predict(["law"]).tolist() == [[]]
+    with pytest.raises(InputError, match="No document has a label"):
+        pipeline.fit(TEXTS, [[]] * len(TEXTS))
+
+
+@pytest.mark.parametrize("model", Classifier.models)
+def test_threads_and_shards_change_nothing(model):
+    config, pools = {"steps": ["tfidf", {"classifier": {"model": model}}]}, threadpool_info()
+    one, other = Pipeline(config, threads=1), Pipeline(config, threads=3, shard_size=300)
+    chances = [pipeline.fit(TEXTS, TOPICS).predict_proba(TEXTS) for pipeline in (one, other)]
+    np.testing.assert_array_equal(*chances)
+    assert all(pool in threadpool_info() for pool in pools)
+
+
+def test_test_rows_teach_the_head_nothing():
+    splits = ["train"] * len(TEXTS) + ["test"]
+    corpus = reprkit.Corpus([*TEXTS, "secret"], labels=[*TOPICS, "hidden"], splits=splits)
+    pipeline = Pipeline({"steps": ["count", "classifier"]}).fit(corpus)
+    np.testing.assert_array_equal(pipeline.predict_proba(NEW), fitted().predict_proba(NEW))
