@@ -6,6 +6,7 @@ from reprkit.errors import ConfigError, InputError, ModelError, PluginError, Rep
 from reprkit.experiments import compare, run
 from reprkit.outputs.graphs import adjacency_list, draw_graph, write_graph
 from reprkit.pipeline import Pipeline, load, sweep
+from reprkit.search import Index
 from reprkit.vectors import WordVectors
 
 # isort: split
@@ -30,6 +31,7 @@ __all__ = [
     "ConfigError",
     "Corpus",
     "Graphs",
+    "Index",
     "InputError",
     "Matrix",
     "ModelError",

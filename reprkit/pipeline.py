@@ -13,15 +13,15 @@ import numpy as np
 
 from reprkit import models
 from reprkit.arrays import Array
-from reprkit.batches import Batch, Texts
+from reprkit.batches import Batch, Matrix, Texts
 from reprkit.config import ConfigSource, build_graph, read_graphs
-from reprkit.corpus import as_fitted, recorded, sources_of
+from reprkit.corpus import Corpus, CorpusStream, as_fitted, recorded, sources_of
 from reprkit.corpus.targets import _indicator_columns as indicator_columns
 from reprkit.discovery.local import files_with_measures, load_plugin
 from reprkit.display import html_table
 from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
 from reprkit.explanation import Explanation
-from reprkit.heads import Final, Head, MultiLabel, split_head
+from reprkit.heads import Final, Head, MultiLabel, Search, split_head
 from reprkit.outputs import Output
 from reprkit.running import (
     Shard,
@@ -36,6 +36,7 @@ from reprkit.running import (
     shards_for,
 )
 from reprkit.scikit_learn import Estimator, Predictor
+from reprkit.search import Index, require_rows
 from reprkit.steps import Node, StepGraph, paths_in
 
 
@@ -203,6 +204,16 @@ class Pipeline(Estimator, Predictor):
         )
         return Explanation.of(self.graph, document)
 
+    def index(self, documents: Any, labels: Any = None) -> Index:
+        """Encode documents so that they can be searched. Fits on them, unless it is fitted."""
+        require_rows(self.encoder)
+        if isinstance(documents, Corpus | CorpusStream):
+            documents = documents.without_splits()  # or the test rows' words could not be found
+        shards: Any = self.shards(documents, labels, fit=not self._fitted)
+        matrix = Matrix.concat([shard.batch for shard in shards])
+        scoring = self.head.scoring if isinstance(self.head, Search) else None
+        return Index(self.encoder, matrix, copy.copy(self)._cut_queries, scoring, self.threads)
+
     def with_head(self, head: Final | None) -> Self:
         """A pipeline with the same steps, as fitted as these, and this head or none."""
         nodes: list[Any] = list(self.encoder)
@@ -248,6 +259,9 @@ class Pipeline(Estimator, Predictor):
         return shards_for(
             self.graph, documents, labels, size=self.shard_size, threads=self.threads, **options
         )
+
+    def _cut_queries(self, queries: Any) -> Shards:
+        return self._cut(as_fitted(queries, self.fitted_on), None, fit=False, client=None)
 
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:

@@ -6,10 +6,12 @@ TOPICS = [
     "vectorizers",
     "steps",
     "weightings",
+    "reading",
     "commands",
     "graphs",
     "compare",
     "predict",
+    "search",
     "embeddings",
     "scale",
 ]

@@ -5,6 +5,7 @@ from reprkit.heads.calibration import Threshold
 from reprkit.heads.head import Final, Head, HeldOut, split_head
 from reprkit.heads.kinds import Classifier, MultiLabel, Regressor
 from reprkit.heads.models import Grid
+from reprkit.heads.search import Search
 from reprkit.steps import Step
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "HeldOut",
     "MultiLabel",
     "Regressor",
+    "Search",
     "Threshold",
     "split_head",
 ]
@@ -22,4 +24,9 @@ __all__ = [
 
 @hookimpl
 def reprkit_steps() -> dict[str, type[Step]]:
-    return {"classifier": Classifier, "multilabel": MultiLabel, "regressor": Regressor}
+    return {
+        "classifier": Classifier,
+        "multilabel": MultiLabel,
+        "regressor": Regressor,
+        "search": Search,
+    }

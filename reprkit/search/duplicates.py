@@ -1,5 +1,7 @@
 """Groups of near-copies."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reprkit.arrays import Ints
@@ -11,14 +13,18 @@ _MOST_LINKS = 1 << 22  # that are held at once
 _ROUNDING = 1e-5  # by which the float32 cosine of two copies may fall short of 1
 
 
-def near_copies(matrix: Matrix, threshold: float, threads: int | None = None) -> list[Ints]:
+def near_copies(
+    texts: Sequence[str], matrix: Matrix, threshold: float, threads: int | None = None
+) -> list[Ints]:
     """The groups of rows that cosines of `threshold` or more link, directly or through others.
 
-    Groups, and the rows in each, are in the order of the matrix.
+    `matrix` has a row for each of `texts`. Groups, and the rows in each, are in their order.
     """
     values, size = matrix.values, len(matrix)
     ranker = Ranker(values, matrix.branches, threads=threads)
-    groups, asking, count = np.arange(size), np.arange(size), _FIRST_COUNT
+    first: dict[str, int] = {}  # links equal texts even if they have no terms, as ":)" has none
+    groups = np.array([first.setdefault(t, r) if t.strip() else r for r, t in enumerate(texts)])
+    asking, count = np.arange(size), _FIRST_COUNT
     while len(asking):
         unfinished = []
         for rows in np.array_split(asking, len(asking) * count // _MOST_LINKS + 1):

@@ -8,9 +8,9 @@ from reprkit import Matrix
 from reprkit.search import Ranker, near_copies
 
 
-def groups_of(values, threshold):
+def groups_of(values, threshold, texts=None):
     matrix = Matrix.of(values, map(str, range(values.shape[1])))
-    return [rows.tolist() for rows in near_copies(matrix, threshold)]
+    return [rows.tolist() for rows in near_copies(texts or [""] * len(matrix), matrix, threshold)]
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
@@ -41,5 +41,5 @@ def test_crowds_of_copies_are_not_listed_pair_by_pair(monkeypatch):
     assert sum(sizes) < 20 * 3000
 
 
-def test_rows_of_zeros_are_no_copies():
-    assert groups_of(np.zeros((3, 2)), 0.5) == []
+def test_texts_with_no_terms_are_copies_only_if_they_are_equal_and_not_blank():
+    assert groups_of(np.zeros((5, 2)), 0.5, [":)", " ", ":(", ":)", " "]) == [[0, 3]]

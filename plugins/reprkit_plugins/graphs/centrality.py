@@ -17,7 +17,8 @@ from reprkit_plugins.graphs.measures import (
 class Centrality(Vocabulary):
     """How central each word is in its document's graph. Pruning drops columns, not nodes."""
 
-    bridge = of_words = True
+    bridge = True
+    of_words = True
 
     measure: str = "in_degree"
     """`in_degree`, `out_degree`, `degree`, `pagerank`, `core_number` and `core_rank` are compiled.
