@@ -1,10 +1,12 @@
 """Languages: their English names and ISO 639 codes, and which one a corpus is written in."""
 
+import functools
 import random
 import re
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from reprkit.errors import ConfigError, suggest
 
@@ -40,7 +42,8 @@ CODES = {row[0]: row[1] for row in _ROWS}
 _SAMPLE = 100  # texts
 _PASSAGE = 600  # characters
 _SHORT = 50  # characters, below which a text says too little alone
-_MOST = 0.6
+_FEWEST_BYTES = 30  # of letters
+_SURE, _MOST = 0.5, 0.6  # the probability that a vote needs, and the share that a language does
 _NO_PROSE = re.compile(r"<[^<>]*>|\S*(?:://|@)\S*")  # tags, links and handles
 
 
@@ -62,18 +65,26 @@ def language_name(language: str, supported: Collection[str] = CODES) -> str:
 def find_language(texts: Sequence[str]) -> str | None:
     """The English name of the texts' language, or None if they are mixed or too short to tell.
 
-    CLD3 reads the start of each text of a seeded sample, and must give most of it one language.
+    py3langid reads the start of each text of a seeded sample, and must mostly find one language.
     """
-    import gcld3
-
     rows = random.Random(0).sample(range(len(texts)), min(len(texts), _SAMPLE))
     starts = [_NO_PROSE.sub(" ", texts[row][: 3 * _PASSAGE]).strip()[:_PASSAGE] for row in rows]
     passages = [text for text in starts if len(text) >= _SHORT]
     passages += textwrap.wrap(" ".join(text for text in starts if len(text) < _SHORT), _PASSAGE)
-    model = gcld3.NNetLanguageIdentifier(_SHORT, 4 * _PASSAGE)
     votes: Counter[str] = Counter()
     for passage in passages:
-        if (guess := model.FindLanguage(passage)).is_reliable:
-            votes[guess.language] += len(passage)
+        if len("".join(filter(str.isalpha, passage)).encode()) >= _FEWEST_BYTES:
+            code, confidence = _identifier().classify(passage)
+            votes[code] += len(passage) * (confidence >= _SURE)
     needed = _MOST * sum(map(len, passages))
     return next((_NAMES.get(code) for code, size in votes.items() if size >= needed), None)
+
+
+@functools.cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    # Without dialects and old forms, which would split the vote of a language.
+    identifier.set_languages([code for code in identifier.labels if code in _NAMES])
+    return identifier

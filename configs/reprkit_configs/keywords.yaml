@@ -3,8 +3,7 @@ steps:
   - lowercase
   - tokenize
   - replace: {pattern: '^[\d.,]+$', by: ''}  # numbers
-  - stopwords:
-      language: english
-      words: [no, not, nor, also, may, might, must, however, thus]  # of use only to a classifier
+  - stopwords: {keep_negations: false}  # add `language: french`
+  - stopwords: {words: [also, may, might, must, however, thus]}  # of use only to a classifier
   - graph_of_words: {window: 3, directed: false}
   - keywords: {method: core_rank}  # or main_core or textrank; {top: 10} keeps the best ten

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from reprkit.batches import Matrix, Texts
+from reprkit.config.language import Languages, Named, known_language, spelled_for, wants_language
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, PluginError, ReprkitError, suggest
 from reprkit.located import is_null, show, where
@@ -36,13 +37,16 @@ class _Weighted:
     weight: Weight = 1.0
 
 
-def build_graph(entries: Any, goal: BatchType | None = None) -> StepGraph:
+def build_graph(
+    entries: Any, goal: BatchType | None = None, languages: Languages | None = None
+) -> StepGraph:
     """The graph of a config's `steps`, with default bridges wherever they are needed.
 
     An entry may also be a `Step`, which needs no registry name, or a `Node` of another graph.
     With a `goal`, bridges are added until the graph gives that batch type.
     """
-    return StepGraph(_connected(_chain(entries, "steps", Texts, goal), SOURCE, ""))
+    chain = _chain(entries, "steps", Texts, goal, languages or Languages())
+    return StepGraph(_connected(chain, SOURCE, ""))
 
 
 def _connected(chain: list[_Link], before: str, prefix: str) -> Iterator[Node]:
@@ -60,25 +64,33 @@ def _connected(chain: list[_Link], before: str, prefix: str) -> Iterator[Node]:
         before = key
 
 
-def _chain(entries: Any, place: str, arriving: BatchType, goal: BatchType | None) -> list[_Link]:
+def _chain(
+    entries: Any, place: str, arriving: BatchType, goal: BatchType | None, languages: Languages
+) -> list[_Link]:
     if not isinstance(entries, list | tuple):
         raise ConfigError(
             f"steps must be a list, such as [lowercase, tokenize], not {show(entries)}.",
             where(entries) or place,
         )
     chain: list[_Link] = []
+    languages = languages.within(_languages_named(entries, place))
     for entry, here in _placed(entries, place):
         name, parameters = _name_and_parameters(entry, here)
         if name == "union":
-            chain += _union(parameters, here, arriving)
+            chain += _union(parameters, here, arriving, languages)
             arriving = Matrix
             continue
-        node = _given(entry) if isinstance(entry, Step | Node) else _node(name, parameters, here)
+        is_object = isinstance(entry, Step | Node)
+        node = _given(entry) if is_object else _in_language(name, parameters, here, languages)
+        if node is None:
+            continue
         bridges = _bridges(arriving, set(signature_of(type(node.step))))
         if bridges is None:
             raise ConfigError(_misplaced(node, arriving, chain), here)
+        if bridges and _bridge_itself(chain, set(signature_of(type(node.step)))):
+            bridges, arriving = [], Matrix
         if bridges and node.step.follows:
-            bridges = _chain([node.step.follows], here, arriving, None)
+            bridges = _chain([node.step.follows], here, arriving, None, languages)
         for link in (*bridges, _Link(node)):
             chain.append(link)
             arriving = link.node.step.gives(arriving) or arriving
@@ -87,8 +99,19 @@ def _chain(entries: Any, place: str, arriving: BatchType, goal: BatchType | None
         if bridges is None:
             cause = f"this must end in a {goal.__name__}, but it gives {arriving.__name__}."
             raise ConfigError(cause, where(entries) or place)
-        chain += bridges
+        chain += [] if bridges and _bridge_itself(chain, {goal}) else bridges
     return chain
+
+
+def _bridge_itself(chain: list[_Link], wanted: set[BatchType]) -> bool:
+    """Have the last step give a wanted matrix itself, if it names the parameters for that."""
+    if not chain or Matrix not in wanted:
+        return False
+    last = chain[-1].node
+    if settings := getattr(last.template, "as_matrix", None):
+        step = type(last.template)(**last.parameters | settings)
+        chain[-1] = _Link(_named(step, last.name, last.trusted))
+    return bool(settings)
 
 
 def _placed(entries: Any, place: str) -> Iterator[tuple[Any, str]]:
@@ -121,6 +144,39 @@ def _name_and_parameters(entry: Any, place: str) -> tuple[Any, Any]:
         shape = "{branch: [steps]}" if name == "union" else "{parameter: value}"
         raise ConfigError(f"write {name}: {shape}, not {show(parameters)}.", place)
     return name, parameters
+
+
+def _languages_named(entries: Any, place: str) -> list[Named]:
+    """Those that a chain's own steps name, or else the one on which its branches agree."""
+    own: list[Named] = []
+    inner: list[Named] = []
+    for entry, here in _placed(entries, place) if isinstance(entries, list | tuple) else ():
+        name, parameters = _name_and_parameters(entry, here)
+        if name == "union":
+            for key, branch in parameters.items():
+                inner += _languages_named(_steps_and_settings(branch)[0], f"{here}.{key}")
+        elif language := known_language(parameters.get("language")):
+            own.append((name, language))
+    return own or (inner if len({language for _, language in inner}) == 1 else [])
+
+
+def _in_language(
+    name: Any, parameters: Mapping[Any, Any], place: str, languages: Languages
+) -> Node | None:
+    """The step with the chain's language. None if it has nothing for that of the corpus."""
+    chosen, step = languages.chosen(name), registry().steps.get(name)
+    language = chosen or languages.fallback
+    if not (language and step and wants_language(step, parameters)):
+        return _node(name, parameters, place)
+    try:
+        return _node(name, {**parameters, "language": spelled_for(step, language)}, place)
+    except ConfigError as error:
+        node = _node(name, parameters, place)  # which raises if the fault lies elsewhere
+        if chosen or any(taken is not made for taken, made in signature_of(step).items()):
+            advice = f"It has {language} from its chain: give it its own language, or remove it."
+            raise ConfigError(f"{error.cause} {advice}", error.place) from None
+    languages.leave_out(node.name)
+    return None
 
 
 def _node(name: Any, parameters: Mapping[Any, Any], place: str) -> Node:
@@ -158,17 +214,23 @@ def _named(step: Step, name: str, trusted: bool) -> Node:
     return Node(name, step, step, trusted)
 
 
-def _union(branches: Mapping[Any, Any], place: str, arriving: BatchType) -> list[_Link]:
+def _steps_and_settings(branch: Any) -> tuple[Any, dict[Any, Any]]:
+    if isinstance(branch, Mapping) and "steps" in branch:
+        return branch["steps"], {key: value for key, value in branch.items() if key != "steps"}
+    return branch, {}
+
+
+def _union(
+    branches: Mapping[Any, Any], place: str, arriving: BatchType, languages: Languages
+) -> list[_Link]:
     if not branches:
         raise ConfigError("a union needs branches: union: {name: [steps], ...}.", place)
     chains, weights = {}, {}
-    for name, entries in branches.items():
-        settings = {}
-        if isinstance(entries, Mapping) and "steps" in entries:
-            settings = {key: value for key, value in entries.items() if key != "steps"}
-            entries = entries["steps"]
+    for name, branch in branches.items():
+        entries, settings = _steps_and_settings(branch)
         weights[str(name)] = read_parameters(_Weighted, settings)["weight"]
-        chains[str(name)] = _chain(entries, where(name) or f"{place}.{name}", arriving, Matrix)
+        here = where(name) or f"{place}.{name}"
+        chains[str(name)] = _chain(entries, here, arriving, Matrix, languages)
     # Branches that all begin with the same stateless step, as a rule `tokenize`, share it.
     shared = []
     while all(chains.values()) and len(chains) > 1:

@@ -58,6 +58,7 @@ def config_schema() -> dict[str, Any]:
         "type": "object",
         "properties": {
             "name": {"description": "What results call it.", "type": _TYPES[str]},
+            "language": {"description": "For every step that takes one.", "type": _TYPES[str]},
             "plugins": {"description": "Python files that add steps."} | _value(list[Path] | Path),
             "steps": _STEPS,
             "matrix": {

@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from reprkit.config.chain import build_graph
+from reprkit.config.language import Languages
 from reprkit.config.sweep import expand
 from reprkit.config.yaml_reader import read_yaml
 from reprkit.discovery import load_plugin
 from reprkit.errors import ConfigError, PluginError, suggest
 from reprkit.files import expanded
+from reprkit.languages import language_name
 from reprkit.located import is_null, show, where
 from reprkit.steps import Parameter, StepGraph
 
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
-_KEYS = ("name", "plugins", "steps", "matrix")
+_KEYS = ("name", "language", "plugins", "steps", "matrix")
 
 
 @functools.cache
@@ -56,8 +58,12 @@ def _load_bundled(name: str) -> tuple[str, str, Mapping[str, Any]]:
     return load_config(bundled_configs()[name])
 
 
-def read_graphs(source: ConfigSource) -> dict[str, StepGraph]:
-    """The graph of each combination of a config, by name. Without `matrix` there is one."""
+def read_graphs(source: ConfigSource, language: str | None = None) -> dict[str, StepGraph]:
+    """The graph of each combination of a config, by name. Without `matrix` there is one.
+
+    `language` is that of the corpus, for a config that names none. A step that has nothing for it
+    is left out.
+    """
     name, place, content = load_config(source)
     for key in content:
         if key not in _KEYS:
@@ -67,12 +73,22 @@ def read_graphs(source: ConfigSource) -> dict[str, StepGraph]:
     load_plugins(content, place)
     if not is_null(content.get("name")):
         name = str(content["name"])
+    languages = Languages(_language(content, place), fallback=language and language_name(language))
     graphs = {}
     for label, steps in expand(content["steps"], content.get("matrix"), place):
-        if not (graph := build_graph(steps)).nodes:
+        if not (graph := build_graph(steps, languages=languages)).nodes:
             raise ConfigError("`steps` is empty. Name at least one.", where(steps) or place)
         graphs[f"{name}[{label}]" if label else name] = graph
     return graphs
+
+
+def _language(content: Mapping[str, Any], place: str) -> str | None:
+    given = content.get("language")
+    language = Parameter(dict, "language", str | None, None).read(given, place)
+    try:
+        return language_name(language) if language else None
+    except ConfigError as error:
+        raise ConfigError(error.cause, where(given) or place) from None
 
 
 def load_plugins(content: Mapping[str, Any], place: str) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from reprkit.strings.patterns import without_backspace
+
 FORMAT = 2
 
-_FORMAT_1_BEHAVIOUR: dict[str, dict[str, Any]] = {}
+_FORMAT_1_BEHAVIOUR: dict[str, dict[str, Any]] = {"vectors": {"respell": False}}
 """By step, the values of newer parameters that make it do what it did in format 1."""
 
 
@@ -16,6 +18,8 @@ def migrate(manifest: dict[str, Any]) -> None:
         for (name, parameters), state in zip(steps, manifest["state"], strict=True):
             if manifest["plugins"][name]["package"] == "reprkit":
                 parameters.update(_FORMAT_1_BEHAVIOUR.get(name, {}))
+                if isinstance(pattern := parameters.get("pattern"), str):
+                    parameters["pattern"] = without_backspace(pattern)
             else:
                 _add_state_names(*state["dict"])
 

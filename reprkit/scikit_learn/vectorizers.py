@@ -5,7 +5,6 @@ import math
 import numbers
 import re
 from collections.abc import Mapping
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from reprkit.errors import ConfigError
 from reprkit.running import Shards, fit_graph
 from reprkit.steps import Node, StepGraph, Upstream
 from reprkit.strings import Strings
+from reprkit.strings.patterns import may_find_nothing, without_backspace
 
 _DEFAULT_PATTERN = r"(?u)\b\w\w+\b"
 _WRITE_A_STEP = "Write it as a step: see reprkit.register."
@@ -118,26 +118,13 @@ def _words(vectorizer: Any) -> dict[str, Any]:
     if pattern == _DEFAULT_PATTERN:
         return _tokenize(rule="sklearn")
     try:
-        parsed = _parser.parse(pattern)
+        found = re.findall(pattern, "a sample, 1")
     except (re.error, TypeError):
         raise _refusal(f"token_pattern={pattern!r}", "It is not a regular expression.") from None
-    has_group = parsed.state.groups > 1
-    if not (_fills_group(parsed) if has_group else parsed.getwidth()[0]):
+    if "" in found or may_find_nothing(pattern):
         advice = "It can give an empty token, which reprkit drops. Make it match a character."
         raise _refusal(f"token_pattern={pattern!r}", advice)
-    return _tokenize(pattern=pattern)
-
-
-def _fills_group(pattern: Any) -> bool:
-    """Whether every match of a parsed pattern captures at least one character."""
-    for operator, arguments in pattern:
-        kind = str(operator)
-        if kind == "SUBPATTERN" and arguments[0]:
-            return bool(arguments[-1].getwidth()[0])
-        needed = kind in ("SUBPATTERN", "ASSERT") or (kind.endswith("_REPEAT") and arguments[0])
-        if needed and _fills_group(arguments[-1]):
-            return True
-    return False
+    return _tokenize(pattern=without_backspace(pattern))
 
 
 def _numbers(vectorizer: Any, weighs: bool) -> list[Any]:
@@ -175,5 +162,4 @@ def _vocabulary(vectorizer: Any) -> dict[str, Any]:
         raise _refusal("max_df=1", "It keeps the terms of one document only. Was 1.0 meant?")
     if low == 1 and not isinstance(low, numbers.Integral):
         low = math.nextafter(1, 0)  # every document too, and not ambiguous
-    limits = {"min_df": low, "max_df": high, "max_features": vectorizer.max_features}
-    return limits | {"order": "alphabetical"}
+    return {"min_df": low, "max_df": high, "max_features": vectorizer.max_features}

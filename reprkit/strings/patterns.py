@@ -58,6 +58,11 @@ def may_find_nothing(tree: Any) -> bool:
     return not (_fills_group(tree) if tree.state.groups > 1 else tree.getwidth()[0])
 
 
+def without_backspace(pattern: str) -> str:
+    """The same pattern with each backspace as an escape, so that it is not taken for a slip."""
+    return re.sub(r"(?s)\\?\x08|(\\.)", lambda match: match[1] or r"\x08", pattern)
+
+
 def _word() -> Any:
     return _RE._parser.parse(r"\w")[0]
 

@@ -36,10 +36,38 @@ def test_the_graph_of_a_corpus_or_a_label(run):
 
 
 def test_keywords_are_printed_or_written(run):
-    options = "--method", "textrank", "--window", "1", "--top", "1"
+    assert run("keywords", "c.csv") == "0: Red fox runs\n1: Red hen\n2: red fox\n"
+    options = "-c", "keywords", "--method", "textrank", "--window", "1", "--top", "1"
     assert run("keywords", "c.csv", *options) == "0: fox\n1: red\n2: red\n"
     run("keywords", "c.csv", *options, "-o", "k.jsonl")
     assert json.loads(Path("k.jsonl").read_text().splitlines()[0])["tokens"] == ["fox"]
+
+
+FRENCH = "Le prix de l'énergie et les impôts sont dans le débat que nous avons avec l'OTAN.\n"
+
+
+def test_keywords_are_in_the_language_of_the_corpus(run, cli):
+    Path("fr.txt").write_text(FRENCH, "utf-8")
+    result = cli("keywords", "fr.txt")
+    assert result.stdout == "0: prix, énergie, impôts, débat, OTAN\n"
+    assert "are in French" in result.stderr
+    assert " les " in run("keywords", "fr.txt", "--language", "en")
+    assert "unclear" in cli("keywords", "c.csv").stderr
+
+    Path("c.yaml").write_text("steps: [{stopwords: {language: en}}, {keywords: {top: 99}}]")
+    assert "c.yaml names another" in cli("keywords", "fr.txt", "-c", "c.yaml").stderr
+    assert "les" not in run("keywords", "fr.txt", "-c", "c.yaml", "--language", "fr")
+
+
+def test_keywords_read_a_pipe_once(command):
+    done = command("keywords", "-", "--format", "txt", "--top", "1", input=FRENCH)
+    assert done.stdout == "0: prix\n", done.stderr
+
+
+def test_a_language_without_a_stop_list_is_said_to_have_none(run, caplog):
+    Path("cy.txt").write_text("Mae'r ceffylau yn pori yn y cae, ac mae'r ffermwr yn gweithio.\n")
+    assert "ceffylau" in run("keywords", "cy.txt")
+    assert "'stopwords' has nothing for welsh" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -51,6 +79,7 @@ def test_keywords_are_printed_or_written(run):
         ("graph a --words 0 -o g.png", "from 1 to"),
         ("corpus-graph c.csv --only wilde", "Did you mean 'wild'"),
         ("keywords c.csv --method textrnk", "Did you mean 'textrank'"),
+        ("keywords c.csv --language frnch", "--language: .*Did you mean 'french'"),
         ("keywords c.csv -c tw-idf", "makes no"),
         ("keywords c.csv -o c.csv", "also an input"),
     ],

@@ -31,6 +31,13 @@ class Limits(NamedTuple):
         given, defaults = self._asdict(), self._field_defaults
         return [f"{name}: {value}" for name, value in given.items() if value != defaults[name]]
 
+    def too_strict(self, tally: Tally) -> list[str]:
+        """Of limits that leave no term, those that do so alone, or else all that take part."""
+        alone = [Limits(**{name: getattr(self, name)}) for name in self._fields]
+        emptying = [one for one in alone if not len(one.choose(tally)[0])]
+        culprits = [limit for one in emptying for limit in one.in_force()]
+        return culprits or self._replace(max_features=None).in_force()
+
     def least_count(self, documents: int) -> int:
         """No rarer term is kept."""
         return max(1, self.min_count, math.ceil(_in_documents(self.min_df, documents)))

@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -18,15 +18,18 @@ from reprkit import (
     StringTable,
     Tally,
     Tokens,
+    Upstream,
     read_text,
 )
 from reprkit.arrays import Ids, Ints
 from reprkit.compiled import gather
 from reprkit.strings import sort_order
 from reprkit_plugins.counting.limits import Limits
+from reprkit_plugins.counting.reachable import check_reachable, droppers
 from reprkit_plugins.counting.sketch import Sieve, Sketch
 from reprkit_plugins.counting.term_tally import tally_terms
-from reprkit_plugins.tokenizing.normal_form import other_spellings
+from reprkit_plugins.tokenizing.mending import other_spellings
+from reprkit_plugins.tokenizing.tokenize import mends
 
 Documents = Annotated[int, Range(0)] | Annotated[float, Range(0, 1)]
 
@@ -41,7 +44,8 @@ class Vocabulary(Step):
     vocabulary: list[str] | Path | None = None
     """The terms to use, or a UTF-8 file with one a line. Without it they are learned."""
     exact: bool = False
-    """Whether a given term matches only as written, not also as the `unicode` rule spells it."""
+    """Whether to take the given terms as written, even one that no token can match. Otherwise that
+    is an error, and the others also match as `tokenize` spells them."""
     min_df: Documents = 1
     """Drop terms in fewer documents. A whole number counts documents; a fraction is a share."""
     max_df: Documents = 1.0
@@ -50,12 +54,19 @@ class Vocabulary(Step):
     """Drop terms that occur fewer times in all."""
     max_features: Annotated[int, Range(1)] | None = None
     """Keep the most frequent terms. A tie goes to the term that sorts first."""
-    order: Literal["first_seen", "alphabetical", "frequency"] = "first_seen"
-    """The order of the ids. `alphabetical` is by code point."""
+    order: Literal["first_seen", "alphabetical", "frequency"] | None = None
+    """The order of the ids. By default `alphabetical`, which is by code point, but a given
+    vocabulary keeps its own."""
 
     terms_: Strings
     counts_: Ints
+    mended_ = False
+    """Whether the given terms meet tokens of the `words` rule."""
+    droppers_: tuple[str, ...] = ()
+    """Until it has learned, the ways in which the earlier steps may leave it nothing."""
 
+    of_words: ClassVar[bool] = False
+    """Whether the terms are still the tokens, although `terms_of` takes another batch type."""
     prunes = True
     """False in the copy that `unpruned` makes for `partial_fit`."""
     sieve_ = Sieve()
@@ -70,13 +81,18 @@ class Vocabulary(Step):
     def learns(self) -> bool:
         return self.vocabulary is None or self.order == "frequency" or bool(self._limits.in_force())
 
-    def prepare(self) -> None:
+    def prepare(self, upstream: Upstream) -> None:
+        self.droppers_ = tuple(droppers(upstream.steps))
         given = self.vocabulary
         if isinstance(given, Path):
             lines = [line.strip() for line in read_text(given).split("\n")]
             given = _check_given([line for line in lines if line], str(given))
         if given is not None:
-            self.terms_ = Strings.of(given)
+            self.terms_, self.mended_ = Strings.of(given), any(map(mends, upstream.steps))
+            own_terms = type(self).terms_of is not Vocabulary.terms_of and not self.of_words
+            if not self.exact and not own_terms:
+                as_tokens = {term: token for token, term in self._spellings.items()}
+                check_reachable([as_tokens.get(term, term) for term in given], upstream)
             if not self.learns:
                 self.learn(tally_terms(Tokens.from_lists([])))
 
@@ -116,7 +132,8 @@ class Vocabulary(Step):
             return ANOTHER_PASS
         if not len(kept):
             raise self._empty(tally)
-        vars(self).pop("sieve_", None)
+        for name in ("sieve_", "droppers_"):
+            vars(self).pop(name, None)
         self._keep(tally, kept)
         return None
 
@@ -158,7 +175,9 @@ class Vocabulary(Step):
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {} if self.vocabulary is None or self.exact else other_spellings(self.terms_)
+        if self.vocabulary is None or self.exact:
+            return {}
+        return other_spellings(self.terms_, self.mended_)
 
     @property
     def _limits(self) -> Limits:
@@ -182,7 +201,7 @@ class Vocabulary(Step):
     def _keep(self, tally: Tally, kept: Ids) -> None:
         """Give ids to the terms at these places of the tally."""
         terms, counts = tally.terms, tally.sums["count"]
-        if self.order != "first_seen":
+        if self.order != "first_seen" and (self.order or self.vocabulary is None):
             kept = gather(kept, sort_order(terms.take(kept)))
         if self.order == "frequency":
             kept = kept[np.argsort(-counts[kept], kind="stable")]
@@ -196,15 +215,14 @@ class Vocabulary(Step):
     def _empty(self, tally: Tally) -> InputError:
         documents = tally.totals["documents"]
         if not len(tally.terms) and self.sieve_.bits is None:
+            causes = ", or ".join([*reversed(self.droppers_), "the texts hold no word"])
             return InputError(
-                f"The vocabulary is empty: no token of the {documents:,} "
-                "documents reached it. They are empty, or earlier steps, such as stopwords, "
-                "removed every word."
+                f"The vocabulary is empty: no token of the {documents:,} documents reached it, "
+                f"as {causes}."
             )
-        limits = " and ".join(self._limits.in_force())
         return InputError(
-            f"The vocabulary is empty: none of the terms of the "
-            f"{documents:,} documents passes {limits}. Loosen that."
+            f"The vocabulary is empty: none of the terms of the {documents:,} documents passes "
+            f"{' and '.join(self._limits.too_strict(tally))}. Loosen that."
         )
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 import re
 import struct
 from collections.abc import Iterator
@@ -44,6 +45,7 @@ def read_vectors(path: Path, limit: int | None) -> tuple[Strings, Array, Subword
         raise InputError(f"{path} is truncated: it ends too early. {_AGAIN}") from None
     if not words:
         raise InputError(f"{path} holds no vectors.")
+    _check_encoding(words, path)
     return Strings.of(words), np.frombuffer(numbers, np.float32).reshape(len(words), -1), None
 
 
@@ -81,11 +83,11 @@ def _text_rows(lines: Iterator[tuple[int, bytes]], path: Path, dim: int) -> Rows
             continue
         dim = dim or max(len(line.split()) - 1, 1)
         word, *cells = line.rsplit(maxsplit=dim)  # a few of GloVe's words hold spaces
+        if len(cells) == dim - 1 and line[:1].isspace():  # the word is a space, or is missing
+            word, cells = b"", [word, *cells]
+        name = _decoded(word.strip())
         try:
             vector = np.array(cells, np.float32)
-            name = word.strip().decode()
-        except UnicodeDecodeError:
-            raise InputError(f"{path}:{number}: the word is not UTF-8. Save it as UTF-8.") from None
         except ValueError:
             vector = np.empty(0, np.float32)
         if len(vector) != dim or _ENDS_IN_NUMBER.search(name):
@@ -149,7 +151,28 @@ def _read_word(file: io.BufferedReader, end: bytes) -> str:
         if not byte:
             raise EOFError
         word += byte
+    return _decoded(word)
+
+
+def _decoded(word: bytes | bytearray) -> str:
     return word.decode(errors="replace")  # word2vec cuts a long word, even within a character
+
+
+def _check_encoding(words: list[str], path: Path) -> None:
+    """A few broken words are passed over. If most that could break did, the encoding is wrong."""
+    beyond_ascii = [word for word in words if not word.isascii()]
+    broken = [word for word in beyond_ascii if "\ufffd" in word]
+    # One that is broken at its end may just have been cut.
+    if sum("\ufffd" in word[:-1] for word in broken) > max(1, len(beyond_ascii) // 4):
+        raise InputError(
+            f"{path} is not UTF-8: {len(broken):,} words are broken, such as '{broken[0]}'. "
+            "Save it as UTF-8."
+        )
+    if broken:
+        logging.getLogger("reprkit").warning(
+            f"{path}: no token will match the words that are not UTF-8: {len(broken):,} in all, "
+            f"such as '{broken[0]}'."
+        )
 
 
 def _read_numbers(file: io.BufferedReader, count: int) -> Array:

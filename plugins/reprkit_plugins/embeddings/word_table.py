@@ -10,7 +10,7 @@ from reprkit.arrays import Array, Flags, Ids, Ints
 from reprkit_plugins.counting.term_tally import tally_terms
 from reprkit_plugins.counting.vocabulary import Vocabulary
 from reprkit_plugins.embeddings import subwords
-from reprkit_plugins.tokenizing.normal_form import other_spellings
+from reprkit_plugins.tokenizing.mending import other_spellings
 
 
 class WordTable(Step):
@@ -44,7 +44,7 @@ class WordTable(Step):
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """A file's words need not be spelled as the tokenizer spells them."""
-        return {} if self.learns else other_spellings(self.terms_)
+        return {} if self.learns else other_spellings(self.terms_, mended=False)
 
 
 class Trained(WordTable):

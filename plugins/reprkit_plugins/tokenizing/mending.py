@@ -5,10 +5,12 @@ import unicodedata
 import numpy as np
 import regex
 
-from reprkit import kernel
+from reprkit import Strings, StringTable, kernel
 from reprkit.arrays import Bytes, Ints
-from reprkit.strings import previous_start, read_character
-from reprkit_plugins.tokenizing.normal_form import normal_form
+from reprkit.compiled import bytes_equal, lowest_bit
+from reprkit.strings import CharacterMap, previous_start, read_character
+from reprkit_plugins.tokenizing.normal_form import in_context, normal_form, normal_forms
+from reprkit_plugins.tokenizing.scanner import Spans
 
 # What is left of Unicode's invisible characters separates words (U+200B), or is spelling: the
 # joiners, Mongolian's selectors and the tags of a flag. Tatweel only stretches an Arabic word.
@@ -22,32 +24,27 @@ _ALTERED = regex.compile(rf"[{_UNSPELLED}{_VARIANT}{_JOINER}‘ʼ]", regex.V1)
 _INVISIBLE = regex.compile(_UNSPELLED, regex.V1)
 _VARIANTS = regex.compile(f"{_VARIANT}+")
 _IDLE_JOINERS = regex.compile(rf"(?<=^|{_NEVER_JOINED}){_JOINER}+|\u200c++(?![\p{{L}}\p{{M}}])")
-_APOSTROPHE = regex.compile(r"(?<=\p{L})[‘ʼ](?=\p{L})")
+_APOSTROPHE = regex.compile(r"[‘ʼ](?<=\p{L}.)(?=\p{L})")
+_SIGNS = regex.compile(r"(?<=[A-Za-z])\r(?:(\+)\r(\+)|(#))(?=\r)")
 
 # The words that French, Italian, Catalan and Irish elide before a vowel. Those that end in l are
-# articles, which stand before a spelled-out consonant too: l'FBI.
-_ELIDED = "b c ç d j m n s t v qu jusqu lorsqu puisqu quoiqu un alcun ciascun nessun qualcun buon "
-_ELIDED += "anch com cos dov mezz quant quest sant senz tutt"
-_ARTICLES = "l gl all bell coll dall dell nell quell sull"
-_VOWELS = "aàáâäeèéêëiìíîïoòóôöuùúûüyæœh"
-_BREAK = "\r"  # stands between two segments, as no piece holds one
-_POSSESSIVE = regex.compile(r"'(?<=[^\r]')[sS](?=\r)")
-_ELISION = regex.compile(
-    rf"'(?<=[\r']\L<elided>')(?=[{_VOWELS}])|'(?<=[\r']\L<articles>')(?=\p{{L}})",
-    regex.IGNORECASE,
-    elided=_ELIDED.split(),
-    articles=_ARTICLES.split(),
-)
-_SIGNS = regex.compile(r"(?<=[A-Za-z])\r(?:(\+)\r(\+)|(#))(?=\r)")
+# articles, which stand before a spelled-out consonant too: l'FBI. Each is its bytes as a number.
+_ELIDED_WORDS = """
+    b c ç d j m n s t v qu jusqu lorsqu puisqu quoiqu un alcun ciascun nessun qualcun buon anch com
+    cos dov mezz quant quest sant senz tutt l gl all bell coll dall dell nell quell sull"""
+_ELIDED = np.array([int.from_bytes(word.encode()) for word in _ELIDED_WORDS.split()])
+_VOWELS = sum(1 << (ord(letter) & 31) for letter in "aeiouyh")  # a bit for each letter
 
 
 def plain_form(text: str) -> str:
     """The normal form, without invisible characters, ligatures, or wide and narrow forms."""
+    text = text.replace("，", ",")  # all that most Chinese needs
     if text.isascii() or not _ALTERED.search(text):
         return normal_form(text)
     text = _VARIANTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
-    text = normal_form(_INVISIBLE.sub("", text))
-    return normal_form(_APOSTROPHE.sub("'", _IDLE_JOINERS.sub("", text)))
+    text = _APOSTROPHE.sub("'", normal_form(_INVISIBLE.sub("", text)))
+    joined = "\u200c" in text or "\u200d" in text
+    return normal_form(_IDLE_JOINERS.sub("", text)) if joined else text
 
 
 def is_altered(character: str) -> bool:
@@ -55,41 +52,101 @@ def is_altered(character: str) -> bool:
     return bool(_ALTERED.match(character))
 
 
-def may_cut_before(character: str) -> bool:
-    """Whether a word may be cut at an apostrophe that this character follows."""
-    return character.lower()[0] in f"{_VOWELS}s"
+plain_forms = CharacterMap(plain_form, lambda one: in_context(one) or is_altered(one))
 
 
-def may_cut_after(character: str) -> bool:
-    """Whether a word may be cut at an apostrophe after this character, whatever follows."""
-    return character in "lL"
+def other_spellings(words: Strings, mended: bool) -> dict[str, str]:
+    """The words of a user's list, by the spelling of their token if that is not listed too."""
+    spelled = plain_forms(words) if mended else normal_forms(words)
+    if spelled == words:
+        return {}
+    unlisted = np.flatnonzero(StringTable(words).find(spelled) < 0)[::-1]  # the first one wins
+    return dict(zip(spelled.take(unlisted), words.take(unlisted), strict=True))
 
 
-def may_recut(text: str) -> bool:
-    return "'" in text or "+" in text or "#" in text
+def mend_pieces(texts: Strings, spans: Spans, room: Ints) -> Spans:
+    """The scanner's pieces, whose spans lie in `room`, with their signs and without clitics."""
+    cuts = np.empty(len(texts.data) // 2 + 1, np.int64)
+    count = _mend(texts.data, texts.offsets, room[0], room[1], spans.offsets, _ELIDED, cuts)
+    return Spans(room[0, :count], room[1, :count], spans.offsets)
 
 
-def recut(segments: list[str]) -> list[str]:
-    """ICU's segments, with elided words and 's cut off, and the signs of C++ and C# put back."""
-    text = _BREAK.join(["", *segments, ""])
-    text = _ELISION.sub("'\r", _POSSESSIVE.sub("\r\\g<0>", text))
-    return _SIGNS.sub(r"\1\2\3", text).split(_BREAK)[1:-1]
+def mend_segments(segments: list[str], has_signs: bool) -> Strings:
+    """The same for ICU's segments of pieces that were not plain. No segment holds a CR."""
+    if has_signs:
+        segments = _SIGNS.sub(r"\1\2\3", "\r".join([*segments, ""])).split("\r")[:-1]
+    whole = Strings.of(segments)
+    cuts = np.empty(len(whole.data) // 2 + 1, np.int64)
+    count = _find_cuts(whole.data, whole.offsets[:-1], whole.offsets[1:], _ELIDED, cuts)
+    return Strings(whole.data, np.sort(np.append(whole.offsets, cuts[:count]))) if count else whole
 
 
 @kernel
-def keep_signs(data: Bytes, bounds: Ints, starts: Ints, ends: Ints, offsets: Ints) -> None:
-    """Lengthen each piece by a ++ after a word, or a # after a lone letter."""
+def _mend(
+    data: Bytes, bounds: Ints, starts: Ints, ends: Ints, offsets: Ints, elided: Ints, cuts: Ints
+) -> int:
+    """Change the pieces in place, and return how many there are now."""
     for row in range(len(offsets) - 1):
         last = bounds[row + 1]
         for piece in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            end = ends[piece]
-            byte = data[np.uint64(min(end, last - 1))]
+            byte = data[np.uint64(min(ends[piece], last - 1))]
             if (byte == 0x2B) | (byte == 0x23) | (byte == 0xEF):  # the last starts a wide form
-                ends[piece] = _end_of_signs(data, starts[piece], end, last)
+                ends[piece] = _end_of_signs(data, starts[piece], ends[piece], last)
+    left = _find_cuts(data, starts[: offsets[-1]], ends[: offsets[-1]], elided, cuts)
+    row = len(offsets) - 1
+    while left:  # from the back, each piece moves up by the cuts before it
+        pieces = range(offsets[row] - 1, offsets[row - 1] - 1, -1)
+        offsets[row] += left
+        for piece in pieces:
+            start, end = starts[np.uint64(piece)], ends[np.uint64(piece)]
+            while left and cuts[left - 1] > start:
+                starts[piece + left], ends[piece + left] = cuts[left - 1], end
+                left, end = left - 1, cuts[left - 1]
+            starts[np.uint64(piece + left)], ends[np.uint64(piece + left)] = start, end
+        row -= 1
+    return int(offsets[-1])
+
+
+@kernel
+def _find_cuts(data: Bytes, starts: Ints, ends: Ints, elided: Ints, cuts: Ints) -> int:
+    """Note where a word is cut: before 's, and after an elided word. Returns how often."""
+    count = word = 0
+    for block in range(0, len(data), 64):
+        marks = bytes_equal(data, block, len(data), 0x27)
+        while marks:
+            at = block + lowest_bit(marks)
+            marks &= marks - np.uint64(1)
+            while word < len(ends) and ends[np.uint64(word)] <= at + 1:
+                word += 1
+            if word == len(ends) or starts[word] >= at:
+                continue
+            start = max(starts[word], cuts[count - 1] if count else 0)
+            if ends[word] == at + 2 and data[at + 1] | 0x20 == ord("s"):
+                cuts[count] = at
+                count += _is_letter(data[at - 1]) or data[at - 1] >= 0x80
+            elif _is_elided(data, start, at, elided):
+                cuts[count] = at + 1
+                count += 1
+    return count
+
+
+@kernel(forceinline=True)
+def _is_elided(data: Bytes, start: int, apostrophe: int, elided: Ints) -> bool:
+    word, following = 0, np.int64(data[apostrophe + 1])
+    for at in range(start, apostrophe if apostrophe - start < 8 else start):
+        word = word << 8 | data[at] | 0x20  # in lower case
+    fits = following == 0xC3 or following == 0xC5  # as é and œ start
+    if _is_letter(following):
+        fits = word & 0xFF == ord("l") or _VOWELS >> (following & 31) & 1 == 1
+    for known in elided:
+        if word == known:
+            return bool(fits)
+    return False
 
 
 @kernel
 def _end_of_signs(data: Bytes, start: int, end: int, last: int) -> int:
+    """Where a piece ends with a ++ after its word, or a # after its lone letter."""
     letter, before = _narrow_before(data, start, end)
     sign, after = _narrow_at(data, end, last)
     if sign == 0x2B:

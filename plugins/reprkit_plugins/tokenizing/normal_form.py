@@ -7,7 +7,6 @@ from itertools import groupby
 import numpy as np
 import regex
 
-from reprkit import Strings, StringTable
 from reprkit.strings import CharacterMap
 
 MAY_MERGE = regex.compile(r"\p{NFC_QC=Maybe}")  # into the character before it
@@ -22,13 +21,9 @@ def normal_form(text: str) -> str:
     return text.replace("’", "'")
 
 
-def other_spellings(words: Strings) -> dict[str, str]:
-    """The words of a user's list, by their normal form where that differs and is not listed."""
-    normal = _normal_forms(words)
-    if normal == words:
-        return {}
-    unlisted = np.flatnonzero(StringTable(words).find(normal) < 0)[::-1]  # the first one wins
-    return dict(zip(normal.take(unlisted), words.take(unlisted), strict=True))
+def caseless(word: str) -> str:
+    """One spelling for every letter case, apostrophe and way of writing an accent."""
+    return normal_form(word).replace("İ", "i").casefold()
 
 
 def in_context(character: str) -> bool:
@@ -54,4 +49,5 @@ def _in_order(marks: regex.Match[str]) -> str:
     return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
-_normal_forms = CharacterMap(normal_form, in_context)
+fold_case = CharacterMap(caseless, in_context)
+normal_forms = CharacterMap(normal_form, in_context)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reprkit import ConfigError, Step, Texts, Tokens, hookimpl, import_extra, require_memory
+from reprkit import ConfigError, Step, Texts, Tokens, cached, hookimpl, import_extra, require_memory
 
 _BYTES_PER_CHARACTER = 10_000  # spaCy's own estimate for its parser
 _ONE_AT_A_TIME = threading.Lock()  # a spaCy pipeline changes its vocabulary as it reads
@@ -31,6 +31,7 @@ class Spacy(Step):
     punctuation: bool = False
     """Whether punctuation marks are tokens."""
 
+    @cached
     def transform(self, texts: Texts) -> Tokens:
         longest = int(texts.lengths.max(initial=0))
         require_memory(_BYTES_PER_CHARACTER * longest, "spaCy", "Split the longest documents.")

@@ -6,7 +6,7 @@ import numpy as np
 from reprkit import ConfigError, Step, Strings, StringTable, Texts, Tokens, hookimpl
 from reprkit.arrays import Array, Ids, Ints, concat_offsets
 from reprkit_plugins.tokenizing import unicode
-from reprkit_plugins.tokenizing.mending import keep_signs
+from reprkit_plugins.tokenizing.mending import mend_pieces
 from reprkit_plugins.tokenizing.pattern import compile_pattern, matches_in, rule_for
 from reprkit_plugins.tokenizing.scanner import (
     BLENDS,
@@ -40,7 +40,7 @@ class Tokenize(Step):
 
     bridge = True
 
-    rule: Literal["words", "unicode", "whitespace", "sklearn"] = "unicode"
+    rule: Literal["words", "unicode", "whitespace", "sklearn"] = "words"
     """Where words begin and end."""
     pattern: str | None = None
     """In place of a rule: a regular expression whose matches, or their one group, are tokens."""
@@ -76,11 +76,16 @@ class Tokenize(Step):
         if self.pattern is not None:
             spans = matches_in(spans, texts, self.pattern)
         elif self.rule == "words":
-            keep_signs(texts.data, texts.offsets, *spans)
+            spans = mend_pieces(texts, spans, room)
         distances = Tokens.one_sentence_each(spans.offsets)
         if self.sentences:
             mark_sentences(texts.data, kinds, spans.starts, spans.ends, rule.values, distances)
         return table.add_spans(texts.data, spans.starts, spans.ends), spans.offsets, distances
+
+
+def mends(step: Step) -> bool:
+    """Whether a step cuts by the `words` rule."""
+    return isinstance(step, Tokenize) and step.rule == "words" and step.pattern is None
 
 
 @hookimpl

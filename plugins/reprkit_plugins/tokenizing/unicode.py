@@ -35,7 +35,6 @@ _STACKS, _MERGES = 1 << 15, 1 << 16
 _BARS = 2  # the flag that bars the next character from doing so lies this many bits higher
 _BARS_STACKING, _BARS_MERGING = _STACKS << _BARS, _MERGES << _BARS
 _WORDY, _SIGN = 1 << 19, 1 << 20  # makes a segment a word: always, or if drawn as an emoji
-_CUT_BEFORE, _CUT_AFTER = 1 << 21, 1 << 22  # `words` may cut at an apostrophe on that side of it
 _LINES = 512  # pieces for each call of ICU
 _SEGMENTS = 1 << 16  # that are Python's strings at a time
 
@@ -83,10 +82,8 @@ def _classify(character: str) -> int:
 def _classify_for_mending(character: str) -> int:
     """The same pieces, of which none is plain that mending may change."""
     flags = _classify(character)
-    if mending.is_altered(character):
-        return flags & ~(_OPENS | _CONTINUES | _AS_LETTER | _AS_DIGIT)
-    flags |= _CUT_BEFORE * mending.may_cut_before(character)
-    return flags | _CUT_AFTER * mending.may_cut_after(character)
+    plain = _OPENS | _CONTINUES | _AS_LETTER | _AS_DIGIT
+    return flags & ~plain if mending.is_altered(character) else flags
 
 
 UNICODE, WORDS = new_rule(_classify), new_rule(_classify_for_mending)
@@ -114,21 +111,21 @@ def _segments_of(pieces: Strings, chosen: Ints, mend: bool) -> Strings:
     rows = np.full((math.ceil(len(chosen) / _LINES), _LINES), -1, np.int32)
     rows.ravel()[: len(chosen)] = chosen
     blocks = pieces.join(rows, "\n")
-    return Strings.concat([Strings.of(some) for lines in blocks for some in segments(lines, mend)])
+    return Strings.concat([some for lines in blocks for some in segments(lines, mend)])
 
 
-def segments(lines: str, mend: bool) -> Iterator[list[str]]:
+def segments(lines: str, mend: bool) -> Iterator[Strings]:
     """The segments of some lines, words or not, a few at a time. A line feed ends each line."""
     lines = mending.plain_form(lines) if mend else normal_form(lines)
-    recuts = mend and mending.may_recut(lines)
+    has_signs = mend and ("+" in lines or "#" in lines)
     # How ICU cuts at ー depends on whether it has met a Han word yet, so it always meets one first.
     found = chain(_breaker(f"你好\n{lines}\n"))  # `iter` would rewind a breaker
     while next(found) != "\n":
         pass
     while some := list(islice(found, _SEGMENTS)):
-        while recuts and some[-1] != "\n":  # a word must not be parted from its signs
+        while has_signs and some[-1] != "\n":  # a word must not be parted from its signs
             some.append(next(found))
-        yield mending.recut(some) if recuts else some
+        yield mending.mend_segments(some, has_signs) if mend else Strings.of(some)
 
 
 @kernel
@@ -176,16 +173,19 @@ def _renumber(ids: Ids, numbers: Ids, used: Ids) -> int:
 def _find_plain(data: Bytes, offsets: Ints, flags: Array, plain: Flags) -> None:
     for item in range(len(plain)):
         at, last, needed = offsets[item], np.int64(0), np.int64(_OPENS)
-        cuts = np.int64(0)  # the flag of a character before which the word would be cut
         while at < offsets[item + 1]:
             code, size = read_character(data, at)
             kind = np.int64(flags[np.uint64(code)])
-            barred = (last >> _BARS) & (_STACKS | _MERGES) | cuts
+            barred = (last >> _BARS) & (_STACKS | _MERGES)
             if kind & needed and kind & INSIDE and not kind & barred:
-                needed, cuts = np.int64(_CONTINUES), np.int64(0)
-            elif kind & BLENDS and last & INSIDE and not (code == 0x27 and last & _CUT_AFTER):
-                needed, cuts = kind & last & (_AS_LETTER | _AS_DIGIT), _CUT_BEFORE * (code == 0x27)
+                needed = np.int64(_CONTINUES)
+            elif kind & BLENDS and last & INSIDE:
+                needed = kind & last & (_AS_LETTER | _AS_DIGIT)
             else:
                 break
             at, last = at + size, kind
-        plain[item] = at == offsets[item + 1] and needed == _CONTINUES
+        # Only mending leaves an apostrophe at the edge of such a piece, as in l' and 's.
+        end = offsets[item + 1]
+        whole = needed == _CONTINUES or (needed & _AS_LETTER != 0 and data[end - 1] == 0x27)
+        clitic = end - offsets[item] == 2 and data[end - 2] == 0x27
+        plain[item] = (at == end and whole) or (clitic and data[end - 1] | 0x20 == ord("s"))

@@ -1,6 +1,8 @@
 """`reprkit graph`, `reprkit corpus-graph` and `reprkit keywords`."""
 
 import os
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,16 +12,20 @@ import typer
 from reprkit.batches import Graphs, Tokens
 from reprkit.cli.app import app
 from reprkit.cli.options import Config, Threads, reads_corpus
-from reprkit.corpus import CorpusStream
+from reprkit.config import read_graphs
+from reprkit.config.language import known_language
+from reprkit.corpus import Corpus, CorpusStream, classes_of
 from reprkit.display import printable
 from reprkit.errors import ConfigError, InputError, suggest
 from reprkit.files import read_text
+from reprkit.languages import find_language, language_name
 from reprkit.outputs import Output, refuse_inputs
 from reprkit.outputs.graphs import MOST_WORDS, adjacency_list, graph_format, write_graph
 from reprkit.pipeline import Pipeline
-from reprkit.steps import BatchType, parameters_of
+from reprkit.steps import BatchType, StepGraph, parameters_of
 
 _FORMATS = "A picture (.png, .svg, .pdf) or a graph file (.graphml, .gexf, .json)."
+_SAMPLE = 1 << 20  # characters at the start of a corpus, which show its language
 GraphFile = Annotated[Path | None, typer.Option("--output", "-o", help=_FORMATS)]
 Window = Annotated[int | None, typer.Option(help="How many following words a word is tied to.")]
 Directed = Annotated[
@@ -63,12 +69,12 @@ def corpus_graph(
     _check(output, [*pipeline.inputs(corpus), config])
     parts: list[Graphs] = []
     seen: set[str] = set()
-    for shard in pipeline.stream(corpus, fit=True):
+    for shard in pipeline.stream(corpus.without_splits(), fit=True):
         graphs: Any = shard.batch
         if only is not None:
-            labels = [None if label is None else str(label) for label in shard.labels or []]
-            seen.update(filter(None, labels))
-            graphs = graphs.take(np.flatnonzero([label == only for label in labels]))
+            labels = [set(map(str, classes_of(label))) for label in shard.labels or []]
+            seen.update(*labels)
+            graphs = graphs.take(np.flatnonzero([only in classes for classes in labels]))
         parts.append(graphs.merged())
     if only is not None and only not in seen:
         advice = suggest(only, seen) if seen else "Name the column of labels with --label."
@@ -80,9 +86,9 @@ def corpus_graph(
 @reads_corpus
 def keywords(
     corpus: CorpusStream,
-    method: Annotated[str | None, typer.Option(help="One from `reprkit steps keywords`.")] = None,
+    method: Annotated[str | None, typer.Option(help="See `reprkit steps keyphrases`.")] = None,
     top: Annotated[int | None, typer.Option(help="The most keywords per document.")] = None,
-    language: Annotated[str | None, typer.Option(help="Whose stop words to drop.")] = None,
+    language: Annotated[str | None, typer.Option(help="If not given, it is found.")] = None,
     window: Window = None,
     config: Config = None,
     output: Annotated[
@@ -90,28 +96,67 @@ def keywords(
     ] = None,
     threads: Threads = None,
 ) -> None:
-    """Print each document's id and keywords, best first. The default config is `keywords`."""
-    settings = {"method": method, "top": top, "language": language, "window": window}
-    pipeline = _pipeline(config or "keywords", Tokens, **settings)
+    """Print each document's id and keywords, best first. The default config is `keyphrases`."""
+    config, settings = config or "keyphrases", {"method": method, "top": top, "window": window}
+    inputs = [*_pipeline(config, Tokens, **settings).inputs(corpus), config]  # mistakes come first
+    writer = output and Output(output, inputs)
+    documents: Corpus | CorpusStream = corpus.without_splits()
+    if language:
+        graph = _in_given_language(config, language)
+    else:
+        graph, documents = _in_own_language(config, corpus.without_splits())
+    pipeline = _pipeline(config, Tokens, graph, **settings)
     pipeline.threads = threads
-    if output:
-        Output(output, [*pipeline.inputs(corpus), config]).write(pipeline.stream(corpus, fit=True))
+    if writer:
+        writer.write(pipeline.stream(documents, fit=True))
         print(f"Wrote {output}")
         return
     done = 0
-    for batch, _, ids, *_ in pipeline.stream(corpus, fit=True):
+    for batch, _, ids, *_ in pipeline.stream(documents, fit=True):
         for name, found in zip(ids or range(done, done + len(batch)), batch, strict=True):
             print(printable(f"{name}: {', '.join(found)}"))
         done += len(batch)
 
 
-def _pipeline(config: str, goal: BatchType, **options: Any) -> Pipeline:
+def _in_given_language(config: str, language: str) -> StepGraph:
+    """The config's graph, in which this language also replaces any that the config names."""
+    if not any("language" in node.parameters for node in Pipeline(config).graph):
+        raise ConfigError(f"No step of {config} has the parameter that --language sets.")
+    try:
+        (graph,) = read_graphs(config, language_name(language)).values()
+    except ConfigError as error:
+        raise ConfigError(error.cause, error.place or "--language") from None
+    named = {f"{node.key}__language": language for node in graph if node.parameters.get("language")}
+    return Pipeline({"steps": graph.config()}).set_params(**named).graph
+
+
+def _in_own_language(config: str, corpus: CorpusStream) -> tuple[StepGraph, Corpus | CorpusStream]:
+    """The config's graph for the corpus's language, and the documents, as a pipe is read once."""
+    whole = corpus.read() if corpus.one_shot else None
+    found = find_language((whole or next(replace(corpus, on_read=None).parts(_SAMPLE))).texts)
+    (graph,) = read_graphs(config, found).values()
+    named = filter(None, (node.parameters.get("language") for node in graph))
+    if found is None:
+        print("The language is unclear. If it is not English, give --language.", file=sys.stderr)
+    elif all(known_language(language) == found for language in named):
+        print(f"The texts are in {found.title()}. --language sets another.", file=sys.stderr)
+    else:
+        print(f"The texts are in {found.title()}, but {config} names another.", file=sys.stderr)
+    return graph, whole or corpus
+
+
+def _pipeline(
+    config: str, goal: BatchType, graph: StepGraph | None = None, **options: Any
+) -> Pipeline:
     """The config up to its last step that gives `goal`, with options set on the steps they fit."""
-    graph = Pipeline(config).graph
+    graph = graph or Pipeline(config).graph
     while graph.nodes and graph.output_type is not goal:
         graph = graph.until(graph[graph.end].before)
-    if not any(graph.until(node.key).output_type is Graphs for node in graph):
-        raise ConfigError(f"{config} makes no graphs. Add a step that does, outside any union.")
+    # Keywords come out of a graph, or of a step that keeps only its top ones.
+    ranks = goal is Tokens and any("top" in node.parameters for node in graph)
+    if not ranks and not any(graph.until(node.key).output_type is Graphs for node in graph):
+        made = "graphs" if goal is Graphs else "keywords"
+        raise ConfigError(f"{config} makes no {made}. Add a step that does, outside any union.")
     changes = {}
     for name in [name for name, value in options.items() if value is not None]:
         owners = [node for node in graph if name in node.parameters]

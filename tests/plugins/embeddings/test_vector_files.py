@@ -62,7 +62,7 @@ def test_untidy_text_reads_like_clean_text(tmp_path, content):
         (b"a 1 2\nb 3\n", "v:2: this is not a word followed by 2 numbers"),
         (b"a 1 2\nb 3 4 5\n", "v:2: this is not"),
         (b"1 2\na 1,5 2,5\n", "v:2: this is not"),
-        (b"a 1 2\n\xe9 3 4\n", "v:2: the word is not UTF-8"),
+        (b"d\xe9j\xe0 1 2\nno\xebl 3 4\n", "v is not UTF-8: 2 words"),
         (b"1 2\na 1 2\nb 3 4\n", "holds 2 words, and its first line says 1"),
         (b"a 1 2\nb nan 4\n", "'b' holds NaN"),
         (b"\n", "holds no vectors"),
@@ -72,6 +72,13 @@ def test_untidy_text_reads_like_clean_text(tmp_path, content):
 def test_a_damaged_file_names_the_fault(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path / "v", content)
+
+
+@pytest.mark.parametrize("header", [b"", b"3 2\n"])
+@pytest.mark.parametrize("word", ["茶茶".encode()[:-1], b"\xe9t\xe9", b"", b" "])
+def test_one_broken_word_does_not_refuse_the_file(tmp_path, header, word):
+    vectors = read(tmp_path / "v", header + b"a 1 2\n" + word + b" 3 4\nb 5 6\n")
+    assert (vectors["a"].tolist(), vectors["b"].tolist()) == ([1, 2], [5, 6])
 
 
 def test_a_fasttext_model_brings_its_subwords(tmp_path, gensim):

@@ -57,7 +57,8 @@ def test_links_join_what_icu_joins_wherever_a_block_ends():
     for word in map("".join, product(kinds, ".,:'\"’，·", kinds)):
         segments = WordBreaker(unicodedata.normalize("NFC", word).replace("’", "'"), "en")
         expected = [segment for segment in segments if any(map(str.isalnum, segment))]
-        assert words_of([" " * gap + word for gap in range(50, 66)]) == [expected] * 16, word
+        texts = [" " * gap + word for gap in range(50, 66)]
+        assert words_of(texts, rule="unicode") == [expected] * 16, word
 
 
 def test_no_word_that_normalising_would_change_passes_as_plain():

@@ -54,12 +54,12 @@ def assert_equal_to(oracle, texts, **parameters):
 
 
 def test_equals_icu_on_tricky_characters():
-    assert_equal_to(icu_words, tricky_texts(60_000))
+    assert_equal_to(icu_words, tricky_texts(60_000), rule="unicode")
 
 
 @given(st.lists(st.text(), max_size=5))
 def test_equals_icu_on_any_text(texts):
-    assert_equal_to(icu_words, texts)
+    assert_equal_to(icu_words, texts, rule="unicode")
 
 
 def test_equals_icu_around_every_character():
@@ -67,9 +67,8 @@ def test_equals_icu_around_every_character():
     alike = regex.compile(r"[\p{Han}\p{Hangul}\p{Tangut}\p{Cn}\p{Co}\p{Egyptian_Hieroglyphs}]")
     codes = (c for c in range(sys.maxunicode + 1) if not 0xD800 <= c < 0xE000)
     characters = [chr(code) for code in codes if code % 499 == 0 or not alike.match(chr(code))]
-    assert_equal_to(
-        icu_words, ["a?b ?? 1?2 ?' ?.? ?,? a.? 1,?".replace("?", c) for c in characters]
-    )
+    texts = ["a?b ?? 1?2 ?' ?.? ?,? a.? 1,?".replace("?", c) for c in characters]
+    assert_equal_to(icu_words, texts, rule="unicode")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +125,7 @@ def test_a_mark_that_is_a_token_ends_its_own_sentence():
     assert sentences_of("aa. b cc", rule="sklearn") == ["aa", "cc"]
 
 
-@pytest.mark.parametrize("rule", ["unicode", "whitespace", "sklearn"])
+@pytest.mark.parametrize("rule", ["words", "unicode", "whitespace", "sklearn"])
 def test_a_huge_token_stays_whole(rule):
     word = "ab" * 500_000
     assert tokenize([f"{word} {word}c {word}"], rule=rule).ids.tolist() == [0, 1, 0]

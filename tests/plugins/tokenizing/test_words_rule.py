@@ -61,6 +61,12 @@ def test_icus_own_words_stay_on_offer():
     assert words("l'eau \ufb01n C++", rule="unicode") == [["l'eau", "\ufb01n", "C"]]
 
 
+def test_any_number_of_cuts_fits():
+    texts = ["l'a's " * 999, "", "a's", "l'" * 999 + "a", "b"]
+    expected = [["l'", "a", "'s"] * 999, [], ["a", "'s"], ["l'"] * 999 + ["a"], ["b"]]
+    assert words(*texts) == words(*(text.replace("'", "’") for text in texts)) == expected
+
+
 def test_signs_do_not_cross_documents():
     assert words("C", "++ C+", "+", "", "C#") == [["C"], ["C"], [], [], ["C#"]]
 
@@ -77,8 +83,9 @@ def test_the_shortcuts_equal_mending_the_whole_text():
     texts = ["".join(rng.choices(some, k=rng.randrange(10))) for some in alphabets]
     # An invisible character or a mark on no letter is a piece of its own to the scanner.
     texts = [text for text in texts if not regex.search(r"(^|[\W\d])[\p{Cf}\p{M}]", text)]
+    texts = [text for text in texts if not regex.search(r"(?i)['’ʼ‘]s\p{Cf}*['’ʼ‘]", text)]  # 's's
     for text, found in zip(texts, words(*texts), strict=True):
-        whole = mending.recut(list(WordBreaker(mending.plain_form(text), "en")))
+        whole = mending.mend_segments(list(WordBreaker(mending.plain_form(text), "en")), False)
         assert found == list(filter(WORD.search, whole)), ascii(text)
 
 

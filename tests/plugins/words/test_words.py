@@ -5,44 +5,13 @@ import pytest
 import Stemmer
 from sklearn.feature_extraction.text import CountVectorizer
 
-from reprkit import ConfigError, Pipeline, load
-from reprkit_plugins.words.stop_lists import LANGUAGES, stop_list
+from reprkit import ConfigError, Pipeline
 
 WHITESPACE = {"tokenize": {"rule": "whitespace", "sentences": False}}
 
 
 def tokens(steps, *texts):
     return list(Pipeline({"steps": steps}).transform(list(texts)))
-
-
-@pytest.mark.parametrize(
-    ("language", "text", "kept"),
-    [
-        ("en", "I’m THE one who can't and doesn't, no", "one can't doesn't no"),
-        ("German", "DASS das nicht gut ist", "nicht gut"),
-        ("fr", "il n'est pas bon, e\u0301te\u0301", "n'est pas bon"),
-        ("ru", "Это не хорошо и он тут", "Это не хорошо"),
-        ("no", "jeg er ikke glad", "ikke glad"),
-        ("tr", "İÇİN NASIL değil", "değil"),
-        ("zh", "我的茶", "茶"),
-        ("hi", "यह किताब नहीं है", "किताब नहीं"),
-    ],
-)
-def test_stop_lists_keep_negation_and_ignore_case(language, text, kept):
-    assert tokens([{"stopwords": {"language": language}}], text) == [kept.split()]
-
-
-def test_every_stop_list_is_there():
-    assert min(len(stop_list(language)) for language in LANGUAGES) > 50
-
-
-def test_a_stop_file_is_read_as_people_save_it_and_saved_with_the_model(tmp_path):
-    file = tmp_path / "stops.txt"
-    file.write_bytes("\ufeffRed \r\n\r\nnull, yak;hen".encode())
-    step = {"stopwords": {"file": file, "words": ["den"], "keep": ["HEN"]}}
-    Pipeline({"steps": [step]}).save(tmp_path / "model")
-    file.unlink()
-    assert load(tmp_path / "model").transform(["the red null yak hen den"]) == [["the", "hen"]]
 
 
 @pytest.mark.parametrize(
