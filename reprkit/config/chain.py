@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from reprkit.batches import Matrix, Texts
-from reprkit.config.language import Languages, Named, known_language, spelled_for, wants_language
+from reprkit.config.inherited import Inherited, Named, known_language, spelled_for, wants_language
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, PluginError, ReprkitError, suggest
+from reprkit.estimators import tags_of
 from reprkit.located import is_null, show, where
 from reprkit.steps import (
     SOURCE,
@@ -38,14 +39,14 @@ class _Weighted:
 
 
 def build_graph(
-    entries: Any, goal: BatchType | None = None, languages: Languages | None = None
+    entries: Any, goal: BatchType | None = None, inherited: Inherited | None = None
 ) -> StepGraph:
     """The graph of a config's `steps`, with default bridges wherever they are needed.
 
     An entry may also be a `Step`, which needs no registry name, or a `Node` of another graph.
     With a `goal`, bridges are added until the graph gives that batch type.
     """
-    chain = _chain(entries, "steps", Texts, goal, languages or Languages())
+    chain = _chain(entries, "steps", Texts, goal, inherited or Inherited())
     return StepGraph(_connected(chain, SOURCE, ""))
 
 
@@ -65,7 +66,7 @@ def _connected(chain: list[_Link], before: str, prefix: str) -> Iterator[Node]:
 
 
 def _chain(
-    entries: Any, place: str, arriving: BatchType, goal: BatchType | None, languages: Languages
+    entries: Any, place: str, arriving: BatchType, goal: BatchType | None, inherited: Inherited
 ) -> list[_Link]:
     if not isinstance(entries, list | tuple):
         raise ConfigError(
@@ -73,15 +74,15 @@ def _chain(
             where(entries) or place,
         )
     chain: list[_Link] = []
-    languages = languages.within(_languages_named(entries, place))
+    inherited = inherited.within(_languages_named(entries, place))
     for entry, here in _placed(entries, place):
         name, parameters = _name_and_parameters(entry, here)
         if name == "union":
-            chain += _union(parameters, here, arriving, languages)
+            chain += _union(parameters, here, arriving, inherited)
             arriving = Matrix
             continue
         is_object = isinstance(entry, Step | Node)
-        node = _given(entry) if is_object else _in_language(name, parameters, here, languages)
+        node = _given(entry) if is_object else _inheriting(name, parameters, here, inherited)
         if node is None:
             continue
         bridges = _bridges(arriving, set(signature_of(type(node.step))))
@@ -90,7 +91,7 @@ def _chain(
         if bridges and _bridge_itself(chain, set(signature_of(type(node.step)))):
             bridges, arriving = [], Matrix
         if bridges and node.step.follows:
-            bridges = _chain([node.step.follows], here, arriving, None, languages)
+            bridges = _chain([node.step.follows], here, arriving, None, inherited)
         for link in (*bridges, _Link(node)):
             chain.append(link)
             arriving = link.node.step.gives(arriving) or arriving
@@ -127,6 +128,13 @@ def _placed(entries: Any, place: str) -> Iterator[tuple[Any, str]]:
 def _name_and_parameters(entry: Any, place: str) -> tuple[Any, Any]:
     if isinstance(entry, str | Step | Node):
         return entry, {}
+    if hasattr(entry, "fit"):
+        if hasattr(entry, "transform"):
+            return "sklearn", {"transformer": entry}
+        is_regressor = tags_of(entry() if isinstance(entry, type) else entry).regressor_tags
+        return "regressor" if is_regressor else "classifier", {"model": entry}
+    if callable(entry) and not isinstance(entry, type):
+        return "function", {"function": entry}
     if not isinstance(entry, Mapping) or len(entry) != 1:
         keys = f" with the keys {', '.join(map(str, entry))}" if isinstance(entry, Mapping) else ""
         raise ConfigError(
@@ -160,12 +168,14 @@ def _languages_named(entries: Any, place: str) -> list[Named]:
     return own or (inner if len({language for _, language in inner}) == 1 else [])
 
 
-def _in_language(
-    name: Any, parameters: Mapping[Any, Any], place: str, languages: Languages
+def _inheriting(
+    name: Any, parameters: Mapping[Any, Any], place: str, inherited: Inherited
 ) -> Node | None:
-    """The step with the chain's language. None if it has nothing for that of the corpus."""
-    chosen, step = languages.chosen(name), registry().steps.get(name)
-    language = chosen or languages.fallback
+    """The step with the chain's language and seed. None if it lacks the corpus's language."""
+    chosen, step = inherited.chosen(name), registry().steps.get(name)
+    if step and inherited.seed and "seed" in parameters_of(step):
+        parameters = {"seed": inherited.seed, **parameters}
+    language = chosen or inherited.fallback
     if not (language and step and wants_language(step, parameters)):
         return _node(name, parameters, place)
     try:
@@ -175,7 +185,7 @@ def _in_language(
         if chosen or any(taken is not made for taken, made in signature_of(step).items()):
             advice = f"It has {language} from its chain: give it its own language, or remove it."
             raise ConfigError(f"{error.cause} {advice}", error.place) from None
-    languages.leave_out(node.name)
+    inherited.leave_out(node.name)
     return None
 
 
@@ -183,7 +193,7 @@ def _node(name: Any, parameters: Mapping[Any, Any], place: str) -> Node:
     steps = registry().steps
     if name not in steps:
         raise ConfigError(
-            f"unknown step '{name}'. {suggest(name, [*steps, 'union'])} "
+            f"unknown step '{name}'. {suggest(name, [*steps, 'union', 'include'])} "
             "`reprkit steps` lists the installed ones.",
             place,
         )
@@ -211,7 +221,7 @@ def _given(entry: Step | Node) -> Node:
 def _named(step: Step, name: str, trusted: bool) -> Node:
     if "_initialised" not in vars(step):
         raise PluginError(f"{type(step).__name__}.__init__ must call super().__init__.")
-    return Node(name, step, step, trusted)
+    return Node(name, step, step, trusted and not getattr(step, "runs_foreign_code", False))
 
 
 def _steps_and_settings(branch: Any) -> tuple[Any, dict[Any, Any]]:
@@ -221,7 +231,7 @@ def _steps_and_settings(branch: Any) -> tuple[Any, dict[Any, Any]]:
 
 
 def _union(
-    branches: Mapping[Any, Any], place: str, arriving: BatchType, languages: Languages
+    branches: Mapping[Any, Any], place: str, arriving: BatchType, inherited: Inherited
 ) -> list[_Link]:
     if not branches:
         raise ConfigError("a union needs branches: union: {name: [steps], ...}.", place)
@@ -230,7 +240,7 @@ def _union(
         entries, settings = _steps_and_settings(branch)
         weights[str(name)] = read_parameters(_Weighted, settings)["weight"]
         here = where(name) or f"{place}.{name}"
-        chains[str(name)] = _chain(entries, here, arriving, Matrix, languages)
+        chains[str(name)] = _chain(entries, here, arriving, Matrix, inherited)
     # Branches that all begin with the same stateless step, as a rule `tokenize`, share it.
     shared = []
     while all(chains.values()) and len(chains) > 1:

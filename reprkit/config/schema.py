@@ -46,7 +46,8 @@ def config_schema() -> dict[str, Any]:
     ]
     with_parameters = {
         "type": "object",
-        "properties": {name: _step(step) for name, step in steps.items()} | {"union": union},
+        "properties": {name: _step(step) for name, step in steps.items()}
+        | {"union": union, "include": {"description": "Another config's steps.", "type": "string"}},
         "additionalProperties": False,
         "minProperties": 1,
         "maxProperties": 1,

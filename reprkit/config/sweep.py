@@ -6,17 +6,18 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reprkit.config.yaml_reader import MOST_DEPTH
+from reprkit.config.yaml_files import MOST_DEPTH
 from reprkit.errors import ConfigError, suggest
-from reprkit.located import LocatedDict, LocatedList, Scalar, is_null, show, where
+from reprkit.located import Scalar, is_null, like, show, where
+from reprkit.steps.values import convert
 
 MOST_COMBINATIONS = 1000
 MOST_EXPANDED_VALUES = 3_000_000
 _VARIABLE = re.compile(r"\$[^\W\d][\w-]*")
 
 
-def expand(steps: Any, matrix: Any, place: str) -> Iterator[tuple[str, Any]]:
-    """Each combination's label, such as `tf=raw,window=3`, and its steps."""
+def expand(steps: Any, matrix: Any, place: str) -> Iterator[tuple[str, dict[str, Any], Any]]:
+    """Each combination's label, such as `tf=raw,window=3`, the same as a dict, and its steps."""
     if not is_null(matrix) and not isinstance(matrix, Mapping):
         raise ConfigError(
             f"matrix must map names to lists of values, not be {show(matrix)}.",
@@ -37,11 +38,12 @@ def expand(steps: Any, matrix: Any, place: str) -> Iterator[tuple[str, Any]]:
         filler.used.clear()
         filled = filler.fill(steps, 0)
         # A variable that only some choices mention makes no new combination for the others.
-        label = ",".join(f"{name}={pick}" for name, pick in picked.items() if name in filler.used)
+        used = {str(name): pick for name, pick in picked.items() if name in filler.used}
+        label = ",".join(f"{name}={pick}" for name, pick in used.items())
         unused = [name for name in unused if name not in filler.used]
         if label not in labels:
             labels.add(label)
-            yield label, filled
+            yield label, {name: _typed(pick) for name, pick in used.items()}, filled
     if unused:
         name = unused[0]
         raise ConfigError(
@@ -50,13 +52,27 @@ def expand(steps: Any, matrix: Any, place: str) -> Iterator[tuple[str, Any]]:
         )
 
 
+def variable_name(value: Any) -> str | None:
+    """`n`, if the value is `$n`."""
+    return value[1:] if isinstance(value, str) and _VARIABLE.fullmatch(value) else None
+
+
+def _typed(label: str) -> Any:
+    """A label that spells a number or a flag is one, so that a table can sort by it."""
+    return convert(Scalar.of(label), Any)
+
+
 def _axis(name: str, values: Any, place: str) -> dict[str, Any]:
-    """A variable's values, by label. A map gives its own labels."""
     if not isinstance(values, list | tuple | Mapping) or not values:
         raise ConfigError(
             f"give '{name}' a list of one or more values, such as {name}: [a, b].",
             where(name) or place,
         )
+    return labelled(values)
+
+
+def labelled(values: Any) -> dict[str, Any]:
+    """A variable's values, by label. A map gives its own labels."""
     if isinstance(values, Mapping):
         return {str(label): value for label, value in values.items()}
     labels = [_label(value, 0) for value in values]
@@ -95,17 +111,11 @@ class _Filler:
                 f"{MOST_EXPANDED_VALUES:,} values. Does a variable refer to itself?",
                 where(node) or self.place,
             )
-        filled: LocatedDict | LocatedList
-        if isinstance(node, str):
-            return self.look_up(node, depth) if self.values and _VARIABLE.fullmatch(node) else node
         if isinstance(node, Mapping):
-            filled = LocatedDict({key: self.fill(item, depth + 1) for key, item in node.items()})
-        elif isinstance(node, list | tuple):
-            filled = LocatedList(self.fill(item, depth + 1) for item in node)
-        else:
-            return node
-        filled.place = where(node)
-        return filled
+            return like(node, {key: self.fill(item, depth + 1) for key, item in node.items()})
+        if isinstance(node, list | tuple):
+            return like(node, [self.fill(item, depth + 1) for item in node])
+        return self.look_up(node, depth) if self.values and variable_name(node) else node
 
     def look_up(self, variable: str, depth: int) -> Any:
         name = variable[1:]

@@ -145,7 +145,7 @@ def require_step(name: object, step: object) -> None:
     """Raise an error unless configs could use this as a step of that name."""
     if not (isinstance(step, type) and issubclass(step, Step)):
         raise PluginError(f"The step '{name}' must be a subclass of reprkit.Step, not {step!r}.")
-    if not isinstance(name, str) or not name or name == "union":
+    if not isinstance(name, str) or not name or name in ("union", "include"):
         raise PluginError(f"{step.__name__} cannot be named {name!r}. Choose another name.")
     signature_of(step)
     parameters_of(step)

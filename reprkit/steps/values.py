@@ -140,14 +140,14 @@ def _convert_key(key: Any, annotation: Any) -> Any:
     except MismatchError:
         if type(key) is not str:
             raise
-    text = Scalar(key)
-    text.place, text.quoted, text.folder = "", False, Path()
-    return convert(text, annotation)
+    return convert(Scalar.of(key), annotation)
 
 
 def _convert_any(value: Any) -> Any:
-    if isinstance(value, list | dict):
-        return convert(value, list if isinstance(value, list) else dict)
+    if isinstance(value, dict):
+        return {str(k) if isinstance(k, str) else k: _convert_any(v) for k, v in value.items()}
+    if isinstance(value, list):
+        return list(map(_convert_any, value))
     if isinstance(value, Scalar):
         if value.lower() in ("true", "false") and not value.quoted:  # but `no` may be a word
             return convert(value, bool)
@@ -191,7 +191,7 @@ def _parse(text: Scalar, annotation: Any) -> Any:
             return None
     if not text and not text.quoted:
         return None
-    return text.folder / expanded(text) if annotation is Path else str(text)
+    return text.as_path() if annotation is Path else str(text)
 
 
 def _means(value: Any, choice: Any) -> bool:

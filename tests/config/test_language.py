@@ -51,7 +51,10 @@ def test_the_config_comes_before_its_steps_and_they_before_the_corpus(tmp_path):
 
 
 def test_a_step_with_nothing_for_the_corpus_is_left_out_in_words(caplog):
-    config = {"steps": ["lowercase", "stopwords", "stem", "$end"], "matrix": {"end": ["tfidf", "bm25"]}}
+    config = {
+        "steps": ["lowercase", "stopwords", "stem", "$end"],
+        "matrix": {"end": ["tfidf", "bm25"]},
+    }
     for graph in read_graphs(config, "japanese").values():
         assert list(graph.nodes)[:4] == ["lowercase", "tokenize", "stopwords", "count"]
     assert caplog.messages == ["The step 'stem' has nothing for japanese, so it is left out."]

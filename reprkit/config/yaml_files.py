@@ -1,13 +1,13 @@
-"""YAML as lists, dicts and uninterpreted scalars that know their line."""
+"""Reads and writes YAML as lists, dicts and uninterpreted scalars that know their line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from reprkit.errors import ConfigError
-from reprkit.files import read_text
+from reprkit.files import read_text, seen_from
 from reprkit.located import LocatedDict, LocatedList, Scalar
 
 MOST_BYTES = 4_000_000
@@ -21,10 +21,41 @@ def read_yaml(path: Path) -> Any:
         raise ConfigError(
             f"a config may hold {MOST_BYTES:,} bytes. Put long word lists in files.", str(path)
         )
-    text = read_text(path)
+    return _parse(read_text(path), path.parent, lambda line: f"{path}:{line}")
+
+
+def read_value(text: str, place: str) -> Any:
+    """YAML from the command line."""
+    return _parse(text, Path(), lambda _: place)
+
+
+def yaml_text(content: Any, folder: Path) -> str:
+    """What a file in `folder` has to say to be read as this content was."""
+
+    class Dumper(yaml.SafeDumper):
+        def ignore_aliases(self, data: Any) -> bool:
+            return True
+
+    def scalar(dumper: Any, text: Scalar) -> Any:
+        if text.is_path:
+            return path(dumper, text.as_path())
+        tag = dumper.resolve(yaml.ScalarNode, text, (not text.quoted, False))
+        return dumper.represent_scalar(tag, str(text), style="'" if text.quoted else None)
+
+    def path(dumper: Any, path: Path) -> Any:
+        return dumper.represent_str(seen_from(folder, path))
+
+    Dumper.add_representer(Scalar, scalar)
+    Dumper.add_multi_representer(Path, path)
+    Dumper.add_multi_representer(list, Dumper.represent_list)
+    Dumper.add_multi_representer(dict, Dumper.represent_dict)
+    return yaml.dump(content, Dumper=Dumper, sort_keys=False, allow_unicode=True)
+
+
+def _parse(text: str, folder: Path, place: Callable[[int], str]) -> Any:
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        return _Composer(path, events).document()
+        return _Composer(events, folder, place).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         start = error.context_mark
@@ -32,18 +63,18 @@ def read_yaml(path: Path) -> Any:
         raise ConfigError(
             f"this is not valid YAML: {error.problem}{context}. "
             "Check the brackets, the quotes, and that lines are indented with spaces.",
-            f"{path}:{line}",
+            place(line),
         ) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
-        raise ConfigError(f"{error.reason}. Save it as UTF-8 text.", f"{path}:{line}") from None
+        raise ConfigError(f"{error.reason}. Save it as UTF-8 text.", place(line)) from None
 
 
 class _Composer:
     """Builds values from parser events, counting what aliases would expand to."""
 
-    def __init__(self, path: Path, events: Iterator[Any]) -> None:
-        self.path, self.folder, self.events = path, path.parent, events
+    def __init__(self, events: Iterator[Any], folder: Path, place: Callable[[int], str]) -> None:
+        self.events, self.folder, self.place_of_line = events, folder, place
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
 
@@ -57,7 +88,7 @@ class _Composer:
         return documents[0] if documents else None
 
     def place(self, event: Any) -> str:
-        return f"{self.path}:{event.start_mark.line + 1}"
+        return self.place_of_line(event.start_mark.line + 1)
 
     def value(self, event: Any, depth: int) -> Any:
         place, before = self.place(event), self.values
@@ -66,15 +97,14 @@ class _Composer:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise ConfigError(f"define &{event.anchor} before this alias uses it.", place)
-            value, size = self.anchors[event.anchor]
+            known, size = self.anchors[event.anchor]
             self.count(size, place)
-            return value
+            return known
         self.count(1, place)
         if event.tag and not event.tag.endswith(":str"):
             raise ConfigError(f"tags such as {event.tag} are not read. Quote the text.", place)
         if isinstance(event, yaml.ScalarEvent):
-            value = Scalar(event.value)
-            value.quoted, value.folder = bool(event.style or event.tag), self.folder
+            value: Any = Scalar.of(event.value, place, bool(event.style or event.tag), self.folder)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = LocatedList(self.children(depth))
         else:

@@ -1,4 +1,4 @@
-"""One language for a chain: which one a step gets when its config leaves `language` out."""
+"""What a step gets when its config leaves it out: its chain's language, and a seed."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -14,8 +14,8 @@ Named = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Languages:
-    """The languages on offer to a chain's steps, in order of precedence."""
+class Inherited:
+    """The languages on offer to a chain's steps, in order of precedence, and a seed."""
 
     configured: str | None = None
     """The config's own `language`."""
@@ -23,6 +23,7 @@ class Languages:
     """Those that steps name, the innermost chain's first."""
     fallback: str | None = None
     """That of the corpus."""
+    seed: int | None = None
     _said: set[str] = field(default_factory=set)
 
     def within(self, named: Iterable[Named]) -> Self:
