@@ -1,6 +1,7 @@
 """Documents as rows of numbers."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -57,9 +58,14 @@ class Matrix(Batch[Array]):
     """Where the columns come from, if a union put them side by side."""
 
     @classmethod
-    def of(cls, values: Any, names: Iterable[str], lengths: Array | None = None) -> Self:
-        """From a scipy sparse matrix, or from a dense array or nested lists."""
-        names = Strings.of(names)
+    def of(
+        cls, values: Any, names: Iterable[str] | None = None, lengths: Array | None = None
+    ) -> Self:
+        """From a scipy sparse matrix, or from a dense array or nested lists.
+
+        Without `names`, the columns are numbered from 0.
+        """
+        names = _numbered(np.shape(values)[-1]) if names is None else Strings.of(names)
         if hasattr(values, "tocsr"):
             values = values.tocsr(copy=True)
             values.sum_duplicates()
@@ -228,6 +234,11 @@ class Matrix(Batch[Array]):
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+
+@functools.lru_cache(8)
+def _numbered(count: int) -> Strings:
+    return Strings.of(map(str, range(count)))
 
 
 @kernel

@@ -9,9 +9,12 @@ import numpy as np
 from reprkit.arrays import Array, Ints
 from reprkit.batches import Matrix
 from reprkit.errors import ConfigError, InputError
+from reprkit.estimators import built, check_estimator, with_described
 from reprkit.heads.models import Grid, Model, Predictor
 from reprkit.heads.scaling import Scaling
+from reprkit.heads.wrapped import Estimators, points_of
 from reprkit.steps import Node, Range, Step, StepGraph
+from reprkit.steps.parameters import spelled
 from reprkit.strings import Strings
 from reprkit.threads import in_threads
 
@@ -45,17 +48,32 @@ class Head(Final):
     models: ClassVar[Mapping[str, Model]]
     target_type: ClassVar[Literal["class", "classes", "number"]]
 
-    model: str
+    model: Any
+    grid: dict[str, list[Any]] | None = None
+    """For a scikit-learn estimator, the values of its parameters to tune over."""
     setting: Annotated[float, Range(0)] | None = None
     """The model's `C`, `alpha` or `k`. By default it is tuned by cross-validation."""
     seed: Annotated[int, Range(0)] = 0
     """For the order in which the solver visits documents, and for the folds that tune it."""
 
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**with_described(parameters, "model"))
+
     def check(self) -> None:
-        whole = self.grid.name == "k"
+        if self._wraps:
+            if self.setting is not None or not points_of(self.grid):
+                raise ConfigError("an estimator has no setting. Give it a grid with some values.")
+            for point in points_of(self.grid):
+                check_estimator(self.model | point, "predict")
+            return
+        if self.grid:
+            raise ConfigError(f"grid is for a scikit-learn estimator. {self.model} has its own.")
+        whole = self.settings.name == "k"
         if self.setting is not None and (self.setting == 0 or (whole and self.setting % 1)):
             kind = "a whole number" if whole else "a number"
-            raise ConfigError(f"setting is the {self.grid.name} of {self.model}: {kind} above 0.")
+            raise ConfigError(
+                f"setting is the {self.settings.name} of {self.model}: {kind} above 0."
+            )
 
     # What each kind of head defines.
 
@@ -85,8 +103,12 @@ class Head(Final):
     # Scoring, for a comparison. None of it changes the head.
 
     @property
-    def grid(self) -> Grid:
-        return self.models[self.model].grid
+    def settings(self) -> Grid:
+        """What is tuned. For an estimator, the values number the points of its grid."""
+        if not self._wraps:
+            return self.models[self.model].grid
+        points = points_of(self.grid)
+        return Grid("", tuple(range(len(points))), None, tuple(map(spelled, points)))
 
     def decisions(
         self,
@@ -105,7 +127,7 @@ class Head(Final):
         if not self.classes(labels):  # a fold whose sets are all empty
             return np.full((len(values), len(held), len(classes or ())), -np.inf)
         own, scaling, predictor = self._solve(fit, labels, values)
-        found = predictor.decide(scaling.apply(held))
+        found = predictor.decide(scaling.apply(held) if scaling else held)
         if classes is None or list(classes) == own:
             return found
         places = {name: place for place, name in enumerate(classes)}
@@ -120,7 +142,11 @@ class Head(Final):
 
     def fitted(self, matrix: Matrix, labels: Sequence[Any], held_out: HeldOut) -> Self:
         """A new head with the setting of `held_out`, fitted on a matrix, with no further tuning."""
-        head = type(self)(model=self.model, setting=held_out.setting, seed=self.seed)
+        if self._wraps:
+            head = type(self)(model=self._at(held_out.setting), seed=self.seed)
+            held_out = held_out._replace(setting=0)
+        else:
+            head = type(self)(model=self.model, setting=held_out.setting, seed=self.seed)
         head._fit(matrix, labels, held_out)
         return head
 
@@ -141,9 +167,9 @@ class Head(Final):
         encode = encode or (lambda fit, held: (matrix.take(fit), matrix.take(held)))
         splits = _splits(matrix, targets, self.seed)
         folds = [(*rows, *pair) for rows in splits if (pair := encode(*rows))]
-        grid = self.grid
+        grid = self.settings
         if not folds:
-            setting = self.setting or grid.values[grid.usual]
+            setting = self.setting or grid.values[grid.usual or 0]
             return HeldOut(setting, np.zeros((0, len(classes))), targets[:0])
         truth = np.concatenate([targets[fold[1]] for fold in folds])
 
@@ -158,7 +184,7 @@ class Head(Final):
         if self.setting is not None:
             return next(iter(tried([self.setting])))
         results: dict[float, tuple[float, HeldOut]] = {}
-        best = grid.values[grid.usual]
+        best = grid.values[grid.usual or 0]
         while new := [value for value in grid.around(best) if value not in results]:
             for held_out in tried(new):
                 results[held_out.setting] = self.quality(held_out.decisions, truth), held_out
@@ -169,7 +195,8 @@ class Head(Final):
 
     def decide(self, matrix: Matrix) -> Array:
         """The fitted head's margins or predictions, by row and output."""
-        decisions: Array = self._predictor.decide(self._scaling.apply(matrix))[0]
+        rows = self._scaling.apply(matrix) if self._scaling else matrix
+        decisions: Array = self._predictor.decide(rows)[0]
         return decisions
 
     def transform(self, matrix: Matrix) -> Matrix:
@@ -185,14 +212,24 @@ class Head(Final):
 
     def _solve(
         self, matrix: Matrix, labels: Sequence[Any], values: Sequence[float]
-    ) -> tuple[list[Any], Scaling, Predictor]:
-        classes, scaling = self.classes(labels), Scaling.fit(matrix)
-        rows, targets = scaling.apply(matrix), self.targets(labels, classes)
-        return classes, scaling, self.models[self.model].fit(rows, targets, values, self.seed)
+    ) -> tuple[list[Any], Scaling | None, Predictor]:
+        targets = self.targets(labels, classes := self.classes(labels))
+        if self._wraps:
+            new = [built(self._at(value), self.seed) for value in values]
+            return classes, None, Estimators.fit(new, matrix, labels, targets, self.target_type)
+        scaling, model = Scaling.fit(matrix), self.models[self.model]
+        return classes, scaling, model.fit(scaling.apply(matrix), targets, values, self.seed)
+
+    @property
+    def _wraps(self) -> bool:
+        return isinstance(self.model, dict)
+
+    def _at(self, setting: float) -> Any:
+        return self.model | points_of(self.grid)[int(setting)]
 
     def _fit(self, matrix: Matrix, labels: Sequence[Any], held_out: HeldOut) -> None:
         self.classes_, scaling, predictor = self._solve(matrix, labels, [held_out.setting])
-        self.setting_, self.scaling_ = held_out.setting, scaling._asdict()
+        self.setting_, self.scaling_ = held_out.setting, scaling and scaling._asdict()
         self.predictor_ = predictor._asdict()
         self.calibrate(held_out)
 
@@ -201,12 +238,13 @@ class Head(Final):
         return Strings.of(map(str, self.classes_))
 
     @cached_property
-    def _scaling(self) -> Scaling:
-        return Scaling(**self.scaling_)
+    def _scaling(self) -> Scaling | None:
+        return Scaling(**self.scaling_) if self.scaling_ else None
 
     @cached_property
     def _predictor(self) -> Predictor:
-        predictor: Predictor = self.models[self.model].predictor(**self.predictor_)
+        kind: Any = Estimators if self._wraps else self.models[self.model].predictor
+        predictor: Predictor = kind(**self.predictor_)
         return predictor
 
 

@@ -21,8 +21,8 @@ class Classifier(Head):
     models: ClassVar[Mapping[str, Model]] = CLASSIFIERS
     target_type = "class"
 
-    model: Literal["svm", "logistic", "naive_bayes", "knn"] = "svm"
-    """Their settings are `C`, `C`, `alpha` and `k`."""
+    model: Literal["svm", "logistic", "naive_bayes", "knn"] | dict[str, Any] = "svm"
+    """Their settings are `C`, `C`, `alpha` and `k`. Or a scikit-learn estimator: `{class: ...}`."""
 
     def classes(self, labels: Sequence[Any]) -> list[Any]:
         if any(issubclass(kind, _SETS) for kind in set(map(type, labels))):
@@ -61,8 +61,8 @@ class MultiLabel(Head):
     models: ClassVar[Mapping[str, Model]] = MULTI_LABEL
     target_type = "classes"
 
-    model: Literal["svm", "logistic", "knn"] = "svm"
-    """Their settings are `C`, `C` and `k`."""
+    model: Literal["svm", "logistic", "knn"] | dict[str, Any] = "svm"
+    """Their settings are `C`, `C` and `k`. Or a scikit-learn estimator: `{class: ...}`."""
 
     def classes(self, labels: Sequence[Any]) -> list[Any]:
         return _ordered(chain.from_iterable(map(_members, labels)))
@@ -123,8 +123,8 @@ class Regressor(Head):
     models: ClassVar[Mapping[str, Model]] = REGRESSORS
     target_type = "number"
 
-    model: Literal["ridge", "knn"] = "ridge"
-    """Their settings are `alpha` and `k`."""
+    model: Literal["ridge", "knn"] | dict[str, Any] = "ridge"
+    """Their settings are `alpha` and `k`. Or a scikit-learn estimator: `{class: ...}`."""
 
     def classes(self, labels: Sequence[Any]) -> list[Any]:
         return ["prediction"]

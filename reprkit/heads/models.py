@@ -21,11 +21,17 @@ class Grid(NamedTuple):
 
     name: str
     values: tuple[float, ...]
-    usual: int
-    """The index of the value that is most often the best."""
+    usual: int | None
+    """The index of the value that is most often the best. None if they are in no order."""
+    titles: tuple[str, ...] = ()
+
+    def title(self, at: int) -> str:
+        return self.titles[at] if self.titles else f"{self.name}={self.values[at]}"
 
     def around(self, value: float) -> list[float]:
-        """A value, then its neighbours."""
+        """A value, then its neighbours. If there is no order, all."""
+        if self.usual is None:
+            return list(self.values)
         at = self.values.index(value)
         return [self.values[near] for near in (at, at - 1, at + 1) if 0 <= near < len(self.values)]
 
@@ -33,7 +39,7 @@ class Grid(NamedTuple):
 class Predictor(Protocol):
     """A fitted model: a record of arrays and plain values, which are saved as they are."""
 
-    def decide(self, rows: Rows) -> Array:
+    def decide(self, rows: Any, /) -> Array:
         """Margins or predictions, by value of the setting, row and output."""
 
     def _asdict(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from reprkit.arrays import Array
 from reprkit.config import build_graph
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, ModelError, ReprkitError
+from reprkit.estimators import foreign_classes
 from reprkit.files import atomic_write, expanded
 from reprkit.memory import require_memory
 from reprkit.models import probe
@@ -101,9 +102,18 @@ def _graph(manifest: dict[str, Any], path: object) -> StepGraph:
                 "which is not loaded. Install or register that plugin first."
             )
     try:
-        return build_graph(manifest["config"]["steps"])
+        graph = build_graph(manifest["config"]["steps"])
     except ConfigError as error:
         raise ModelError(f"{path} does not fit the installed steps: {error}") from None
+    for name in (name for node in graph for name in _foreign_classes(node)):
+        raise ModelError(f"{path} names {name}, from outside scikit-learn, as no real model does.")
+    return graph
+
+
+def _foreign_classes(node: Node) -> list[str]:
+    """A plugin's parameter `class` may mean anything."""
+    is_ours = node.name in registry().steps and registry().steps.origin(node.name).is_built_in
+    return foreign_classes(node.parameters) if is_ours else []
 
 
 def _check_size(archive: zipfile.ZipFile, size: int, path: object) -> None:
@@ -130,6 +140,11 @@ def _origin(node: Node) -> dict[str, str]:
 
 
 def _check_parameters(node: Node) -> None:
+    for name in _foreign_classes(node):
+        raise ModelError(
+            f"Step '{node.name}' cannot be saved: {name} is from outside scikit-learn, and loading "
+            "a model runs no other code. Wrap it in a plugin to save it."
+        )
     for name, value in node.parameters.items():
         parameter = parameters_of(type(node.step))[name]
         try:
@@ -146,9 +161,12 @@ def _packed_state(node: Node, graph: StepGraph, marks: dict[str, Any], store: An
         packed = pack(node.state, store)
     except TypeError as error:
         raise _unsaveable(node, f"its state holds {error}") from None
+    except ReprkitError as error:  # a library is missing
+        raise ModelError(f"Step '{node.name}' cannot be saved. {error}") from None
     if node.step.learns and not node.trusted:
         reloaded = StepGraph([*graph, node.restored(node.state)])
         if probe.first_change(reloaded, marks):
+            probe.refuse_randomness(graph, "")
             raise _unsaveable(node, "it keeps what it learns outside its state")
     return packed
 
@@ -156,8 +174,8 @@ def _packed_state(node: Node, graph: StepGraph, marks: dict[str, Any], store: An
 def _unsaveable(node: Node, cause: str) -> ModelError:
     return ModelError(
         f"Step '{node.name}' cannot be saved: {cause}. State ends in _, and must be arrays, scipy "
-        "matrices, Strings, bytes, or plain values such as lists and dicts. Build anything else "
-        "from those in a functools.cached_property."
+        "matrices, Strings, bytes, scikit-learn estimators, or plain values. Build anything "
+        "else from those in a functools.cached_property."
     )
 
 

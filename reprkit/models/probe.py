@@ -36,10 +36,20 @@ def record(graph: StepGraph) -> dict[str, Any]:
 def verify(graph: StepGraph, probe: dict[str, Any], path: object) -> None:
     """Raise an error that names the first step whose output has changed."""
     if node := first_change(graph, probe):
+        refuse_randomness(graph, f"{path}: ")
         raise ModelError(
             f"{path}: step '{node.name}' behaves differently from when this model was saved, "
             "so its plugin or a library under it has changed. Fit the model again, install the "
             "versions in its manifest, or accept the change with check=False (--no-check)."
+        )
+
+
+def refuse_randomness(graph: StepGraph, prefix: str) -> None:
+    """Raise an error if a step's output differs from one call to the next."""
+    if node := first_change(graph, record(graph)):
+        raise ModelError(
+            f"{prefix}Step '{node.name}' is random: it gives the same text a different output "
+            "each time, so no model can reproduce it. Seed it anew for each document."
         )
 
 

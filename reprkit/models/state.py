@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from reprkit.arrays import Array
+from reprkit.estimators import dump_estimator, load_estimator
 from reprkit.steps import Tally
 from reprkit.strings import Strings
 
@@ -51,6 +52,8 @@ def pack(value: Any, store: Callable[[Array], str]) -> Any:
     if type(value) in _COLLECTIONS.values():
         items = list(value) if isinstance(value, tuple) else sorted(value, key=repr)
         return {type(value).__name__: pack(items, store)}
+    if type(value).__module__.startswith("sklearn."):
+        return {"estimator": pack(dump_estimator(value), store)}
     raise TypeError(f"a {type(value).__name__}")
 
 
@@ -68,6 +71,8 @@ def unpack(packed: Any, fetch: Callable[[str], Array]) -> Any:
         return np.array(parts, object)
     if kind == "bytes":
         return parts.tobytes()
+    if kind == "estimator":
+        return load_estimator(parts)
     if kind == "sparse":
         return _sparse(*parts)
     if kind == "strings":

@@ -28,7 +28,7 @@ def labels_for(head):
 
 
 def decisions(head, whole):
-    value = head.grid.values[head.grid.usual]
+    value = head.settings.values[head.settings.usual]
     return head.decisions(whole.take(FIT), labels_for(head)[:100], whole.take(HELD), [value])[0]
 
 
@@ -37,7 +37,7 @@ def decisions(head, whole):
 def test_a_fitted_head_decides_what_was_scored(head, values):
     whole, labels = matrix(values), labels_for(head)
     scored, targets = decisions(head, whole), head.targets(labels[100:], head.classes(labels))
-    held_out = HeldOut(head.grid.values[head.grid.usual], scored, targets)
+    held_out = HeldOut(head.settings.values[head.settings.usual], scored, targets)
     fitted = head.fitted(whole.take(FIT), labels[:100], held_out)
     np.testing.assert_array_equal(fitted.decide(whole.take(HELD)), scored)
     np.testing.assert_array_equal(fitted.decide(whole.take(HELD[:1])), scored[:1])

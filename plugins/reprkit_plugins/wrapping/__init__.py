@@ -1,0 +1,1 @@
+"""Steps that run code which was not written for reprkit."""
