@@ -16,7 +16,7 @@ from reprkit.arrays import Array
 from reprkit.batches import Batch, Matrix, Texts
 from reprkit.config import ConfigSource, build_graph, read_graphs
 from reprkit.corpus import Corpus, CorpusStream, as_fitted, recorded, sources_of
-from reprkit.corpus.targets import _indicator_columns as indicator_columns
+from reprkit.corpus.targets import indicator_columns
 from reprkit.discovery.local import files_with_measures, load_plugin
 from reprkit.display import html_table
 from reprkit.errors import ConfigError, InputError, NotFittedError, ReprkitError
@@ -206,13 +206,17 @@ class Pipeline(Estimator, Predictor):
 
     def index(self, documents: Any, labels: Any = None) -> Index:
         """Encode documents so that they can be searched. Fits on them, unless it is fitted."""
-        require_rows(self.encoder)
         if isinstance(documents, Corpus | CorpusStream):
             documents = documents.without_splits()  # or the test rows' words could not be found
-        shards: Any = self.shards(documents, labels, fit=not self._fitted)
-        matrix = Matrix.concat([shard.batch for shard in shards])
+        matrix = self.matrix(documents, labels)
         scoring = self.head.scoring if isinstance(self.head, Search) else None
         return Index(self.encoder, matrix, copy.copy(self)._cut_queries, scoring, self.threads)
+
+    def matrix(self, documents: Any, labels: Any = None) -> Matrix:
+        """The documents as one `Matrix`, with its names. Fits on them, unless it is fitted."""
+        require_rows(self.encoder)
+        shards: Any = self.shards(documents, labels, fit=not self._fitted)
+        return Matrix.concat([shard.batch for shard in shards])
 
     def with_head(self, head: Final | None) -> Self:
         """A pipeline with the same steps, as fitted as these, and this head or none."""

@@ -1,5 +1,6 @@
 # A sweep for the highest accuracy, with pretrained encoders: `reprkit compare CORPUS -c best`.
-# It needs: pip install 'reprkit[transformer]'. The encoders are downloaded on first use.
+# It needs: pip install 'reprkit[transformer]'. The encoders are downloaded on first use, and one
+# that has no ONNX file is exported once, by the extra `torch`.
 steps:
   - $kind
 matrix:

@@ -4,6 +4,7 @@ representations:
   - binary
   - tfidf
   - bm25
+  - stems
   - bigrams
   - char-ngrams
   - tw-idf

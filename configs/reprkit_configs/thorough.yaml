@@ -12,7 +12,8 @@ matrix:
       union:  # each branch is normalised alone, so the two weigh the same
         words: [{ngrams: {max: 2}}, {count: {min_df: 2}}, $weight]
         letters: [{char_ngrams: {min: 2, max: 5}}, {count: {min_df: 2}}, $weight]
-  weight:  # each learns from the labels which terms tell the classes apart
+  weight:  # all but the first learn from the labels which terms tell the classes apart
+    idf: [{tfidf: {tf: sublinear}}]
     idf-entropy: [{tfidf: {tf: sublinear, norm: none}}, class_entropy, normalize]
     entropy: [{tfidf: {tf: sublinear, idf: none, norm: none}}, class_entropy, normalize]
     bayes: [binary, nb_ratio, normalize]

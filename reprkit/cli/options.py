@@ -10,10 +10,11 @@ from typing import Annotated, Any
 
 import typer
 
-from reprkit.config import bundled_configs
+from reprkit.config import bundled_configs, overridden, read_overrides
 from reprkit.corpus import CorpusStream, open_corpus
 from reprkit.display import printable
 from reprkit.errors import ReprkitError
+from reprkit.located import listed
 from reprkit.pipeline import Pipeline, load
 
 
@@ -32,6 +33,11 @@ Model = Annotated[Path | None, typer.Option("--model", "-m", help="A model from 
 NoCheck = Annotated[
     bool, typer.Option("--no-check", help="Use the model even if a library under it has changed.")
 ]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a value, as in `tfidf.tf=sublinear`."),
+]
+Language = Annotated[str | None, typer.Option(help="That of the texts. By default it is found.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="How many. By default, one per core.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
@@ -101,8 +107,37 @@ def reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
     def with_corpus(**given: Any) -> None:
         command(announced(_open(**{name: given.pop(name) for name in reading})), **given)
 
-    own = list(inspect.signature(command).parameters.values())[1:]
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*reading.values(), *own)]
-    vars(with_corpus)["__signature__"] = inspect.Signature(parameters)
-    with_corpus.__annotations__ = {p.name: p.annotation for p in parameters}
-    return with_corpus
+    _, *own = inspect.signature(command).parameters.values()
+    return _taking(with_corpus, [*reading.values(), *own])
+
+
+def overridable(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command `--set`, which changes its `config`, or else this default one."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def with_overrides(overrides: list[str] | None, **given: Any) -> None:
+            if overrides and given.get("model"):
+                raise ReprkitError("--set changes a config, and a saved model is fitted already.")
+            if overrides:
+                config, values = given["config"] or default, read_overrides(overrides)
+                changed = [overridden(one, values) for one in listed(config)]
+                given["config"] = changed if takes_several else changed[0]
+            command(**given)
+
+        own = inspect.signature(command).parameters
+        takes_several = own["config"].annotation is Configs
+        added = own["config"].replace(name="overrides", annotation=Overrides)
+        return _taking(with_overrides, [*own.values(), added])
+
+    return decorate
+
+
+def _taking(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """Have Typer see these parameters."""
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    return command

@@ -27,18 +27,27 @@ def print_preview(first: Shard, documents: int) -> None:
             f"{title} {label_text(label) or ''}"
             for title, label in zip(titles, labels, strict=False)
         ]
-    if not (isinstance(head, Matrix) and _print_whole(head, titles)):
+    if not _print_whole(head, titles):
         rows = [(title, describe(head, row)) for row, title in enumerate(titles)]
         print_table(["document", type(head).__name__.lower()], rows, left=2)
     if documents > len(head):
         print(f"... and {documents - len(head):,} more. Write them all with -o FILE.")
 
 
-def _print_whole(matrix: Matrix, titles: list[str]) -> bool:
+def _print_whole(matrix: Batch[Any], titles: list[str]) -> bool:
     """Print every value, with the features across or else down, if either way fits."""
-    if matrix.width > MOST_FEATURES:
+    sparse = hasattr(getattr(matrix, "values", None), "indices")
+    if (
+        isinstance(matrix, Sequences) and sparse and 0 < len(matrix.rows) <= MOST_FEATURES
+    ):  # one-hot
+        documents = zip(titles, matrix.tokens, strict=True)
+        titles = [f"{title} {word}" for title, words in documents for word in words]
+        matrix = Matrix.of(matrix.values[matrix.rows], matrix.names)
+    if not isinstance(matrix, Matrix) or matrix.width > MOST_FEATURES:
         return False
-    cells = [[number(value) for value in row] for row in matrix]
+    # What is left of a zero after rounding would fill a column.
+    noise = 1e-12 * np.abs(matrix.data, dtype=float).max(initial=0)
+    cells = [[number(value * (abs(value) > noise)) for value in row] for row in matrix]
     table = [
         ["", *matrix.names],
         *([title, *row] for title, row in zip(titles, cells, strict=True)),

@@ -2,11 +2,14 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from reprkit.display import printable
 from reprkit.running import Watcher
+
+LOG_SECONDS = 3
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 1) -> None:
@@ -49,9 +52,17 @@ def pass_bars() -> Iterator[Watcher | None]:
 
 @contextlib.contextmanager
 def comparison_bar() -> Iterator[Callable[[int, int], None]]:
-    """One bar, on a terminal, to be told how much is done and of how much."""
+    """To be told how many folds are done, and of how many. A log gets a line now and then."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        start = said = time.monotonic()
+
+        def log(done: int, total: int) -> None:
+            nonlocal said
+            if (now := time.monotonic()) - said >= LOG_SECONDS:
+                said = now
+                print(f"Scored {done} of {total} folds, after {now - start:.0f} s", file=sys.stderr)
+
+        yield log
         return
     with _bars("{task.percentage:.0f}%") as bars:
         bar = bars.add_task("comparing", total=None)

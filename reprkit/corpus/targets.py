@@ -53,7 +53,7 @@ def typed_labels(labels: Any, target_type: TargetType | None = None) -> Target:
                 originals.setdefault(spelling, value)
         return names[key]
 
-    name(_indicator_columns(labels))
+    name(indicator_columns(labels))
     named = list(map(name, values))
     target_type = target_type or guess_type(Counter(named))
     converted = as_type(named, target_type)
@@ -64,7 +64,7 @@ def typed_labels(labels: Any, target_type: TargetType | None = None) -> Target:
 
 def each_label(labels: Any) -> Iterable[Any]:
     """The user's own values. A row of an indicator matrix is the set of its columns that are 1."""
-    if columns := _indicator_columns(labels):
+    if columns := indicator_columns(labels):
         from scipy.sparse import csr_array
 
         marks = labels if hasattr(labels, "tocsr") else np.asarray(labels).astype(bool)
@@ -78,7 +78,7 @@ def each_label(labels: Any) -> Iterable[Any]:
     return listed(labels) if isinstance(labels, Sized) else labels
 
 
-def _indicator_columns(labels: Any) -> list[Any]:
+def indicator_columns(labels: Any) -> list[Any]:
     """The names or numbers of an indicator matrix's columns, or none for any other labels."""
     if hasattr(labels, "tocsr"):
         return list(range(labels.shape[1]))

@@ -1,32 +1,39 @@
 """A comparison from start to end."""
 
 import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from reprkit.corpus import CorpusStream, open_corpus, sources_of
+from reprkit.corpus.targets import indicator_columns
 from reprkit.errors import ConfigError, ReprkitError, suggest
 from reprkit.experiments.fields import read_fields
-from reprkit.experiments.folds import Fold, Plan
-from reprkit.experiments.inputs.candidates import read_candidates, read_task
+from reprkit.experiments.folds import Plan, subsample
+from reprkit.experiments.inputs.candidates import Candidates, read_candidates, read_task, task_for
 from reprkit.experiments.inputs.documents import read_documents
 from reprkit.experiments.output_folder import OutputFolder
 from reprkit.experiments.results.comparison import Comparison
-from reprkit.experiments.results.ranking import rank
+from reprkit.experiments.results.ranking import baseline, rank
 from reprkit.experiments.tasks import Task
+from reprkit.experiments.trials.jobs import Runner
 from reprkit.experiments.trials.journal import Journal
-from reprkit.experiments.trials.outcome import Outcome
-from reprkit.experiments.trials.scheduling import Progress, run_trials
-from reprkit.experiments.trials.sharing import keyed_by_content
+from reprkit.experiments.trials.scheduling import Progress, Schedule, run_schedules
+from reprkit.experiments.trials.sharing import SharedCorpus, keyed_by_content
+from reprkit.experiments.trials.tuning import Tuner
+from reprkit.languages import find_language, language_name
 from reprkit.located import where
-from reprkit.steps import Range, StepGraph, paths_in
+from reprkit.steps import Range, paths_in
+
+Seed = Annotated[int, Range(0, 2**32 - 1)]
+Folder = str | os.PathLike[str] | None
 
 
 class Numbers:
     """The numeric options, with their ranges and defaults."""
 
     folds: Annotated[int, Range(2, 100)] = 5
-    seed: Annotated[int, Range(0, 2**32 - 1)] = 0
+    seed: Seed = 0
 
 
 def compare(
@@ -38,7 +45,10 @@ def compare(
     metric: str | None = None,
     folds: int = Numbers.folds,
     seed: int = Numbers.seed,
+    language: str | None = None,
+    complete: bool = False,
     output: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
     name: str | None = None,
     threads: int | None = None,
     client: Any = None,
@@ -46,60 +56,198 @@ def compare(
 ) -> Comparison:
     """Rank representations of a corpus by cross-validation.
 
-    `corpus` is a path, a `Corpus`, or texts with their `labels`. `configs` is one config or a
-    list, sweeps included; by default, the bundled `standard`. `task` is a name or
-    `{name: parameters}`; by default `classification`, or `neighbors` without labels. `metric` is
-    the one that ranks. With `output`, that folder gets the results, the winner and a report, and
-    an interrupted run resumes from it. A Dask `client` runs the folds on its cluster.
+    Args:
+        corpus: A path, a `Corpus`, a DataFrame, or texts.
+        configs: One or a list of configs, sweeps, pipelines, scikit-learn vectorizers, or
+            functions from texts to a matrix. By default, the bundled `standard`.
+        labels: For texts, a class, a list of classes or a number each.
+        task: A name, `{name: parameters}` or a `Task`. By default, the labels' type chooses.
+        metric: The one that ranks.
+        folds: How many to cross-validate on.
+        seed: Decides the folds, and the randomness of steps that are given no seed.
+        language: For the configs that name none. By default it is found from the texts.
+        complete: Whether a large sweep's hopeless members get every fold too.
+        output: A folder for the results, the winner and a report. A later run resumes from it.
+        fresh: Whether to reuse nothing from that folder.
+        name: What the results call the corpus.
+        threads: By default, one for each core, if memory allows.
+        client: A Dask client, to run the folds on its cluster.
+        progress: A function that is told how many folds are done, and of how many.
     """
     numbers = read_fields(Numbers, {"folds": folds, "seed": seed}, None)
-    graphs, failed, config_files = read_candidates(configs)
-    if isinstance(corpus, str | os.PathLike):
-        corpus = open_corpus(corpus)
-    stream = corpus if isinstance(corpus, CorpusStream) else None
-    given = None if task is None else read_task(task)
-    documents = read_documents(given[1].source(stream) if given and stream else corpus, labels)
-    default = "classification" if any(documents.labels or ()) else "neighbors"
-    task_name, scorer = given or read_task(default)
-    metric = _ranking_metric(metric, task_name, scorer)
-    inputs = [*config_files, *_named_files(graphs, scorer), *sources_of(corpus)]
-    folder = None if output is None else OutputFolder(output, inputs)
-
-    plan = scorer.plan(documents, **numbers)
-    keyed = {name: keyed_by_content(graph) for name, graph in graphs.items()}
-    journal = Journal(folder.journal, plan, scorer, keyed) if folder else None
-    outcomes = run_trials(plan, scorer, keyed, journal, threads, client, progress)
-    failed |= _failures(plan, outcomes)
-    outcomes = {name: trials for name, trials in outcomes.items() if name not in failed}
-    if not outcomes:
-        reasons = "".join(f"\n  {candidate}: {why}" for candidate, why in failed.items())
-        raise ReprkitError(f"No representation could be scored.{reasons}")
-
-    name = name or (Path(stream.name).name if stream else "texts")
-    entries = rank(plan, scorer, metric, outcomes)
-    result = Comparison(name, plan, task_name, scorer, metric, entries, failed, graphs, threads)
-    if folder:
-        folder.write(result)
-    return result
+    design = Design(configs, {"": read_task(task)}, metric, numbers["folds"], language, complete)
+    running = Running(fresh, threads, client, progress)
+    comparer = Comparer(design.checked(), corpus, labels, name, running)
+    return comparer.compare({"": output}, numbers["seed"])[""]
 
 
-def _ranking_metric(metric: str | None, task_name: str, task: Task) -> str:
+class Design(NamedTuple):
+    """What to compare, and how."""
+
+    configs: Any
+    tasks: dict[str, tuple[str, Task] | None]
+    """Each with its name, by a label that tells it from the others. None suits the corpus."""
+    metric: str | None
+    folds: int
+    language: str | None
+    complete: bool
+
+    def checked(self) -> "Design":
+        """Raise an error for any mistake that shows without the corpus."""
+        language = self.language and language_name(self.language)
+        read_candidates(self.configs, language)
+        for task in filter(None, self.tasks.values()):
+            _check_metric(self.metric, *task)
+        return self._replace(language=language)
+
+
+class Running(NamedTuple):
+    """The options that change no result."""
+
+    fresh: bool = False
+    threads: int | None = None
+    client: Any = None
+    progress: Progress | None = None
+
+
+class Comparer:
+    """One corpus, read once, and the work that all comparisons on it share."""
+
+    def __init__(
+        self, design: Design, corpus: Any, labels: Any, name: str | None, running: Running
+    ) -> None:
+        if isinstance(corpus, str | os.PathLike):
+            corpus = open_corpus(corpus)
+        self.design, self.running, self.sources = design, running, sources_of(corpus)
+        self.name = name or (
+            Path(corpus.name).name if isinstance(corpus, CorpusStream) else "texts"
+        )
+        self.documents, self.indicators = read_documents(corpus, labels), indicator_columns(labels)
+        self.language = design.language or find_language(self.documents.texts)
+        self.tasks: dict[str, Any] = {
+            label: given or read_task(task_for(self.documents))
+            for label, given in design.tasks.items()
+        }
+        self._shared: SharedCorpus | None = None
+
+    def compare(
+        self, outputs: Mapping[str, Folder], seed: int, size: int | None = None
+    ) -> dict[str, Comparison]:
+        """A comparison for each task, by label, written to its folder if it has one.
+
+        With a `size`, each fit gets that many documents. A task that has no more is left out.
+        """
+        candidates = read_candidates(self.design.configs, self.language, seed)
+        if not self.language and _takes_language(candidates):
+            candidates.notes.append(
+                "The language is unclear. If it is not English, give --language."
+            )
+        tuners = dict(self._tuners(candidates, seed, size))
+        folders = {}
+        for label, tuner in tuners.items():
+            if (path := outputs[label]) is not None:
+                inputs = [*candidates.files, *paths_in(tuner.task.parameters), *self.sources]
+                folders[label] = OutputFolder(path, inputs)
+        results = {}
+        for labels in _on_same_folds(tuners):
+            left_out = candidates.left_out | _unable(candidates, tuners[labels[0]].plan)
+            schedules = self._run(
+                candidates, left_out, [(tuners[k], folders.get(k)) for k in labels]
+            )
+            for label, schedule in zip(labels, schedules, strict=True):
+                results[label] = self._ranked(label, candidates, left_out, schedule)
+                if label in folders:
+                    folders[label].write(results[label])
+        return {label: results[label] for label in tuners}
+
+    def _tuners(
+        self, candidates: Candidates, seed: int, size: int | None
+    ) -> Iterator[tuple[str, Tuner]]:
+        for label, (name, task) in self.tasks.items():
+            _check_metric(self.design.metric, name, task)
+            whole = task.plan(self.documents, self.design.folds, seed)
+            whole.notes[:] = dict.fromkeys([*self.documents.notes, *whole.notes, *candidates.notes])
+            metric = str(self.design.metric or task.ranking_metric(whole))
+            if plan := whole if size is None else subsample(whole, size):
+                yield label, Tuner(plan, task, metric)
+
+    def _run(
+        self,
+        candidates: Candidates,
+        left_out: Iterable[str],
+        tuners: Sequence[tuple[Tuner, OutputFolder | None]],
+    ) -> list[Schedule]:
+        """Tasks with the same folds score the same matrices."""
+        fresh, threads, client, progress = self.running
+        graphs = {n: keyed_by_content(g) for n, g in candidates.graphs.items() if n not in left_out}
+        droppable = () if self.design.complete else candidates.swept
+        schedules = [
+            Schedule(
+                tuner,
+                graphs,
+                Journal(folder.journal, tuner, graphs, fresh) if folder else None,
+                droppable,
+            )
+            for tuner, folder in tuners
+        ]
+        self._shared = SharedCorpus(tuners[0][0].plan, graphs, threads, self._shared)
+        runner = Runner([tuner for tuner, _ in tuners], self._shared, client)
+        run_schedules(schedules, runner, progress)
+        return schedules
+
+    def _ranked(
+        self, label: str, candidates: Candidates, left_out: dict[str, str], schedule: Schedule
+    ) -> Comparison:
+        tuner, histories = schedule.tuner, schedule.histories
+        failed = {
+            name: why for name, own in histories.items() if (why := own.error(tuner.plan.folds))
+        }
+        histories = {name: own for name, own in histories.items() if name not in failed}
+        if not histories:
+            reasons = "".join(f"\n  {name}: {why}" for name, why in (left_out | failed).items())
+            raise ReprkitError(f"No representation could be scored.{reasons}")
+        return Comparison(
+            corpus=self.name,
+            language=self.language,
+            task_name=self.tasks[label][0],
+            tuner=tuner,
+            entries=rank(tuner, histories),
+            baseline=baseline(tuner),
+            left_out=left_out,
+            failed=failed,
+            reused=sum(len(history.reused) for history in histories.values()),
+            graphs=candidates.graphs,
+            variables=candidates.variables,
+            indicators=self.indicators,
+            threads=self.running.threads,
+        )
+
+
+def _check_metric(metric: str | None, name: str, task: Task) -> None:
     if metric is not None and metric not in task.metrics:
-        cause = f"{task_name} has no metric '{metric}'. {suggest(metric, task.metrics)}"
+        cause = f"{name} has no metric '{metric}'. {suggest(metric, task.metrics)}"
         raise ConfigError(cause, where(metric))
-    return str(metric or next(iter(task.metrics)))
 
 
-def _named_files(graphs: dict[str, StepGraph], task: Task) -> list[Path]:
-    nodes = [node for graph in graphs.values() for node in graph]
-    return paths_in([task.parameters, *(node.parameters for node in nodes)])
+def _takes_language(candidates: Candidates) -> bool:
+    return any(n.parameters.get("language") for graph in candidates.graphs.values() for n in graph)
 
 
-def _failures(plan: Plan, outcomes: dict[str, dict[Fold, Outcome]]) -> dict[str, str]:
-    """The first error of each representation that failed on a fold. The test part has no say."""
-    failures: dict[str, str] = {}
-    for name, trials in outcomes.items():
-        for fold in plan.folds:
-            if error := trials[fold].get("error"):
-                failures.setdefault(name, error)
-    return failures
+def _on_same_folds(tuners: Mapping[str, Tuner]) -> list[list[str]]:
+    groups: dict[Any, list[str]] = {}
+    for label, (plan, *_) in tuners.items():
+        key = plan.corpus_hash, plan.parts.tobytes(), *plan.every_fold
+        groups.setdefault(key, []).append(label)
+    return list(groups.values())
+
+
+def _unable(candidates: Candidates, plan: Plan) -> dict[str, str]:
+    """Why some of the representations cannot serve this target. A plugin may learn from numbers."""
+    reasons = {}
+    for name, graph in candidates.graphs.items():
+        for node in (node for node in graph if node.step.needs_labels):
+            if plan.labels is None:
+                reasons[name] = "A step learns from labels, and this task shows it none."
+            elif plan.corpus.target_type == "number" and node.trusted:
+                reasons[name] = "A step learns from classes, and the labels are numbers."
+    return reasons

@@ -1,23 +1,20 @@
 """Hashes that change whenever a result could: with a parameter, a file that it names, or code."""
 
-import contextlib
 import functools
 import hashlib
-import importlib.util
-import os
+import platform
+import re
 import secrets
 import sys
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from reprkit.arrays import Array
 from reprkit.discovery import registry
-from reprkit.models.state import pack
-from reprkit.steps import Node, Parameter, Upstream, parameter_values, parameters_of, paths_in
+from reprkit.steps import Node, Parameter, parameter_values, paths_in
 
 _THIS_PROCESS = secrets.token_hex()
-_LIBRARIES = ("reprkit", "numpy", "scipy", "scikit-learn", "numba", "icu4py", "PyStemmer")
 
 
 def digest(*things: Any) -> str:
@@ -29,52 +26,40 @@ def fingerprint(name: str, thing: Any) -> str:
     """A hash of a step or a task: its config, the files that its parameters name, and its code."""
     parameters = parameter_values(thing)
     files = [_contents(path) for path in paths_in(parameters)]
-    return digest(name, Parameter.write(parameters), files, _code(thing.__class__))
-
-
-def outside_reads(node: Node) -> str:
-    """A hash of what a step reads in `prepare`, and of whatever its text parameters name."""
-    fields = parameters_of(type(node.step))
-    names = [name for name, field in fields.items() if field.annotation in (str, str | None)]
-    paths = [path for name in names for path in _named_by(getattr(node.step, name) or "")]
-    try:
-        state = pack(node.prepared(Upstream(node, [])).state, _array_hash)
-    except Exception:  # a trial reports a failure; a state that cannot be hashed matches no run
-        return secrets.token_hex()
-    return digest(state, list(map(_contents, paths)))
+    return digest(name, _told_apart(Parameter.write(parameters)), files, _code(thing.__class__))
 
 
 def environment() -> str:
-    """A hash of what a step may lean on: the installed packages, and the measures of plugins."""
-    installed = (path for folder in sys.path for path in Path(folder).glob("*.dist-info"))
+    """A hash of what any step may lean on: Python, the installed packages and reprkit's code."""
     # RECORD has a hash of each installed file, and so tells two builds of one version apart.
-    packages = {digest(path.name, _contents(path / "RECORD")) for path in installed}
-    measures = registry().measures
-    added = [name for name in measures.unambiguous() if measures.origin(name).package != "reprkit"]
-    return digest(sorted(packages), versions(), [_code(measures[name]) for name in added])
+    records = sorted(record for _, record in _installed())
+    return digest(sys.version, records, _code(Parameter))
 
 
-@functools.cache
-def versions() -> dict[str, str]:
-    python = ".".join(map(str, sys.version_info[:3]))
-    return {"python": python} | {library: metadata.version(library) for library in _LIBRARIES}
+def versions(nodes: Iterable[Node], task: str) -> dict[str, str]:
+    """Of Python, of every library that is loaded, and of the plugins of these steps and task."""
+    found = {"reprkit": metadata.version("reprkit")}
+    for library, record in _installed():
+        modules = set(re.findall(r"^\w+(?=/|\.py,|\.[\w-]+\.(?:so|pyd),)", record, re.MULTILINE))
+        if not modules.isdisjoint(sys.modules.copy()):
+            found.setdefault(library.name, library.version)
+    used = [*((registry().steps, node.name) for node in nodes), (registry().tasks, task)]
+    origins = [catalog.origin(name) for catalog, name in used if name in catalog]
+    found |= {Path(package).name: version for package, version in origins}  # it may be a file
+    return {"python": platform.python_version()} | dict(sorted(found.items()))
 
 
-def _named_by(text: str) -> list[Path]:
-    """The file, folder or installed package of that name, such as a spaCy pipeline."""
-    paths = []
-    # A separator such as "/" or "." is no path.
-    if any(map(str.isalnum, text)) and os.path.exists(text):  # noqa: PTH110
-        paths.append(Path(text))
-    # Without a dot in the name, finding a package imports nothing.
-    with contextlib.suppress(ValueError):  # a module that has no spec, such as __main__
-        if text.isidentifier() and (found := importlib.util.find_spec(text)):
-            paths += map(Path, found.submodule_search_locations or ())
-    return paths
+def _told_apart(value: Any) -> Any:
+    """Two objects may print alike and behave differently, so each stands only for itself."""
+    if isinstance(value, dict | list):
+        return list(
+            map(_told_apart, [*value, *value.values()] if isinstance(value, dict) else value)
+        )
+    return value if isinstance(value, str | int | float | None) else (_THIS_PROCESS, id(value))
 
 
-def _array_hash(array: Array) -> str:
-    return digest(array.dtype, array.shape, hashlib.sha256(array.ravel().view("u1").data).digest())
+def _installed() -> list[tuple[metadata.Distribution, str]]:
+    return [(library, library.read_text("RECORD") or "") for library in metadata.distributions()]
 
 
 def _contents(path: Path, pattern: str = "*") -> list[str]:

@@ -77,7 +77,7 @@ def require_rows(graph: StepGraph) -> None:
     """Refuse steps whose output cannot be searched."""
     if (gives := graph.output_type) is not Matrix:
         raise ConfigError(
-            f"A search needs one row of numbers for each document, and these steps give "
+            f"This needs one row of numbers for each document, and these steps give "
             f"{gives.__name__}. End them with a step such as tfidf or pool."
         )
 

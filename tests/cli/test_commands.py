@@ -19,8 +19,8 @@ def corpus(tmp_path):
 
 def test_a_small_corpus_prints_as_a_labelled_table(corpus, cli):
     lines = [line.split() for line in cli("encode", corpus, "-c", "count").stdout.splitlines()]
-    assert lines[0] == ["red", "fox", "bold", "hen"]
-    assert lines[2:5] == [list("a1100"), list("b1011"), list("c0000")]
+    assert lines[0] == ["bold", "fox", "hen", "red"]
+    assert lines[2:5] == [list("a0101"), list("b1011"), list("c0000")]
     assert " ".join(lines[5]) == "3 documents, 4 features, 0.0% unknown tokens, 1 empty row"
 
 
@@ -36,7 +36,7 @@ def test_fit_then_encode_equals_python(corpus, tmp_path, cli):
     assert "25.0% unknown" in cli("encode", tmp_path / "new.txt", "-m", model, "-o", out).output
     pipeline = Pipeline("tfidf").fit(["red fox", "red [bold] hen", "?"])
     assert (sparse.load_npz(out) != pipeline.transform(["Red yak", "fox hen"])).nnz == 0
-    assert json.loads(np.load(out)["feature_names.json"]) == ["red", "fox", "bold", "hen"]
+    assert json.loads(np.load(out)["feature_names.json"]) == ["bold", "fox", "hen", "red"]
 
 
 def test_a_config_is_checked_before_any_text_is_read(tmp_path, cli):

@@ -40,7 +40,7 @@ def test_two_tables_are_matched_and_no_query_is_dropped(cli):
     cli("search", *reading, "--queries", "asked.csv", "-c", "names", "-o", "pairs.csv")
     assert table("pairs.csv") == [
         ["query_id", "query", "rank", "score", "id", "text"],
-        ["0", "Wal-Mart", "1", "1.0", "x2", "'=Walmart"],
+        ["0", "Wal-Mart", "1", "1", "x2", "'=Walmart"],
         ["1", "Qux", "", "", "", ""],
     ]
 

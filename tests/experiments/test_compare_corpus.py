@@ -25,10 +25,11 @@ from reprkit import (
     Tokens,
     read_corpus,
 )
-from reprkit.experiments import Scores, Task, Trial, compare, run
+from reprkit.experiments import Scores, Task, compare, run
 from reprkit.experiments.folds import cross_validate
 from reprkit.experiments.output_folder import OutputFolder
-from reprkit.experiments.trials import scheduling
+from reprkit.experiments.trials import sharing
+from reprkit.experiments.trials.outcome import trial_of
 from reprkit.experiments.trials.sharing import SharedCorpus
 
 UNION = {
@@ -88,8 +89,8 @@ def test_scores_equal_scikit_learns_on_the_same_folds(topics_file):
 @pytest.mark.parametrize("steps", [["lowercase", {"union": UNION}, "normalize"], ["hashing"]])
 def test_a_fold_is_encoded_as_a_pipeline_would(topics, steps):
     plan, pipeline = compare(topics, "count").plan, Pipeline({"steps": steps})
-    cache = SharedCorpus(plan, [{"x": pipeline.graph}], 1).cache_for(0, plan.folds[2])
-    held = Trial(plan, plan.folds[2], *cache.run(pipeline.graph, [])).held
+    cache = SharedCorpus(plan, {"x": pipeline.graph}, 1).cache_for(["x"], plan.folds[2])
+    held = trial_of(plan, plan.folds[2], *cache.run(pipeline.graph, [])).held
     fit_rows, held_rows = map(plan.rows, plan.folds[2])
     pipeline.fit([plan.texts[r] for r in fit_rows], [plan.labels[r] for r in fit_rows])
     assert (pipeline.transform([plan.texts[r] for r in held_rows]) != held.values).nnz == 0
@@ -189,10 +190,13 @@ def test_an_interrupted_run_resumes(topics, spies, tmp_path, no_report):
     with pytest.raises(KeyboardInterrupt):
         compare(topics, config, output=tmp_path, threads=1, progress=interrupt)
     resumed = compare(topics, config, output=tmp_path)
-    assert len(seen["fits"]) == 5
-    next((tmp_path / ".trials").iterdir()).write_text("{")
+    assert (resumed.reused, len(seen["fits"])) == (2, 6)  # the first fold is encoded again
+    assert "Reused 2 of 5 folds" in str(resumed)
+    for trial in (tmp_path / ".trials").glob("*/*"):
+        trial.write_text("{")
     assert scores(compare(topics, config, output=tmp_path)) == scores(resumed)
-    assert len(seen["fits"]) == 6
+    assert compare(topics, config, output=tmp_path).reused == 5
+    assert compare(topics, config, output=tmp_path, fresh=True).reused == 0
     assert scores(compare(topics, config)) == scores(resumed)
 
 
@@ -244,12 +248,12 @@ def test_a_task_of_ones_own(topics):
     [
         ({"task": "clasification"}, ConfigError, "Did you mean 'classification'"),
         ({"task": {"classification": {"classifier": "tree"}}}, ConfigError, "one of svm"),
-        ({"task": "retrieval"}, ConfigError, "queries is required"),
+        ({"task": "retrieval"}, InputError, "needs queries"),
         ({"metric": "map"}, ConfigError, "no metric 'map'"),
         ({"folds": 1}, ConfigError, "folds must be"),
         ({"configs": []}, ConfigError, "at least one"),
         ({"configs": "demo"}, ConfigError, "reprkit run"),
-        ({"labels": ["a"]}, InputError, "more documents than"),
+        ({"labels": ["a"]}, InputError, "1 labels for 240"),
     ],
 )
 def test_mistakes_get_a_message(topics, options, error, message):
@@ -264,11 +268,11 @@ def test_a_rare_class_counts_in_macro_f1_though_most_folds_lack_it():
 
 def test_lopsided_folds_give_the_score_of_all_predictions(topics):
     poor = {"name": "poor", "steps": [{"count": {"max_features": 5}}]}
-    result = compare(topics.texts[:99] + [""] * 141, ["tfidf", poor], labels=topics.labels)
+    result = compare(topics.texts[:99] + ["same"] * 141, ["tfidf", poor], labels=topics.labels)
     plan = result.plan
     truth = [plan.labels[row] for fold in plan.folds for row in plan.rows(fold.held)]
     for entry in result.entries:
-        codes = np.concatenate([f[at] for f, at in zip(entry.details, entry.choices, strict=True)])
+        codes = result.task.predictions(plan, entry.results, entry.settings(plan))[1]
         guesses = [plan.classes[code] for code in codes]
         expected = accuracy_score(truth, guesses), f1_score(truth, guesses, average="macro")
         assert [score.mean for score in entry.cv.values()] == pytest.approx(expected)
@@ -277,11 +281,11 @@ def test_lopsided_folds_give_the_score_of_all_predictions(topics):
     assert "lopsided" in result.notes[0]
 
 
-def test_the_winner_learns_from_training_texts_that_the_test_part_repeats(topics):
+def test_the_winner_is_the_fit_that_was_tested(topics):
     topics.texts[0] = topics.texts[-1] = "repeated"
     topics.splits = ["train"] * 180 + ["test"] * 60
     result = compare(topics, "count")
-    assert "repeated" in result.winner.get_feature_names_out()
+    assert "repeated" not in result.winner.get_feature_names_out()
     assert 0 not in result.plan.rows(result.plan.test.fit)
     with pytest.raises(ReprkitError, match="Did you mean 'count'"):
         result.pipeline("cuont")
@@ -311,8 +315,10 @@ def test_shards_are_small_only_where_that_saves_memory(topics):
             return texts
 
     def largest(plan, steps):
-        shared = SharedCorpus(plan, [{"x": Pipeline({"steps": steps}).graph}], 1)
-        return max(shard.batch.lengths.sum() for shard in shared.cache_for(0, plan.folds[0]).shards)
+        shared = SharedCorpus(plan, {"x": Pipeline({"steps": steps}).graph}, 1)
+        return max(
+            shard.batch.lengths.sum() for shard in shared.cache_for([], plan.folds[0]).shards
+        )
 
     assert largest(cross_validate(topics, 2, 0), [Hungry(), "count"]) < 600
     topics.texts[:] = [text * 400 for text in topics.texts]
@@ -355,7 +361,7 @@ def test_resuming_notices_whatever_a_step_reads(topics, step, tmp_path, monkeypa
         result = compare(topics, {"steps": [step, "count"]}, output="out")
         widths.append(result.entries[0].costs["features"])
     assert widths[0] == widths[1] == widths[2] + 2
-    assert len(list(Path("out/.trials").iterdir())) == 10
+    assert compare(topics, {"steps": [step, "count"]}, output="out").reused == 5
 
 
 @pytest.fixture
@@ -386,17 +392,27 @@ def test_resuming_notices_a_changed_spacy_pipeline(site, topics, tmp_path, monke
     rules.add([[{}]], {"LEMMA": "word"})
     nlp.to_disk(site / "xx_tiny/data")
     assert features() == features() == 1
-    assert len(list((tmp_path / "out/.trials").iterdir())) == 5
     rules.add([[{"LOWER": "w1"}]], {"LEMMA": "other"})
     nlp.to_disk(site / "xx_tiny/data")
     assert features() == 2
 
 
 def test_resuming_notices_another_build_of_the_same_version(site, topics, tmp_path, no_report):
-    for build in ("first", "first", "second"):
+    for build, reused in ("first", 0), ("first", 5), ("second", 0):
         (site / "xx_tiny-1.0.dist-info/RECORD").write_text(f"xx_tiny/__init__.py,sha256={build},9")
-        compare(topics, "count", output=tmp_path / "out")
-    assert len(list((tmp_path / "out/.trials").iterdir())) == 10
+        assert compare(topics, "count", output=tmp_path / "out").reused == reused
+
+
+def test_resuming_notices_a_file_that_a_step_reads_by_itself(topics, tmp_path, no_report):
+    class Reading(Step):
+        def transform(self, tokens: Tokens) -> Tokens:
+            return tokens.map_types(lambda word: word[: int((tmp_path / "length").read_text())])
+
+    configs = ["count", {"name": "reading", "steps": [Reading(), "tfidf"]}]
+    for length, reused in ("9", 0), ("9", 10), ("1", 5):
+        (tmp_path / "length").write_text(length)
+        result = compare(topics, configs, output=tmp_path / "out")
+        assert (result.reused, scores(result)) == (reused, scores(compare(topics, configs)))
 
 
 @pytest.mark.parametrize(("room", "threads", "at_once"), [(0, None, 1), (2.5, None, 2), (0, 3, 3)])
@@ -411,8 +427,11 @@ def test_no_more_folds_run_at_once_than_memory_holds(topics, monkeypatch, room, 
             together.wait()
             return Scores([[[0]]])
 
-    fold = scheduling.FOLD_BYTES_PER_CHARACTER * sum(map(len, topics.texts))
-    monkeypatch.setattr(scheduling, "available_memory", lambda: int(room * fold))
+        def baseline(self, plan, fold):
+            return [[0]]
+
+    fold = sharing.FOLD_BYTES_PER_CHARACTER * sum(map(len, topics.texts))
+    monkeypatch.setattr(sharing, "available_memory", lambda: int(room * fold))
     monkeypatch.setenv("REPRKIT_THREADS", "6")
     compare(topics, "count", task=Meeting(), folds=6, threads=threads)
     assert len(used) == at_once

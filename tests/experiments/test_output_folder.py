@@ -32,25 +32,31 @@ def test_the_files_agree_and_the_winner_never_saw_the_test_part(topics_file, tmp
         for part in ("cv", "test"):
             assert entry[part] == {m: float(row[f"{part}_{m}"]) for m in ("accuracy", "macro_f1")}
     assert "-m winner.reprkit" in (tmp_path / "out/report.html").read_text("utf-8")
-    texts = read_corpus(topics_file).texts
-    expected = Pipeline(tmp_path / "out/winner.yaml").fit(texts[:180]).transform(texts)
+    texts, labels = read_corpus(topics_file).texts, read_corpus(topics_file).labels
+    expected = (
+        Pipeline(tmp_path / "out/winner.yaml").fit(texts[:180], labels[:180]).transform(texts)
+    )
     assert (load(tmp_path / "out/winner.reprkit").transform(texts) != expected).nnz == 0
 
 
 def test_the_report_is_offline_keeps_text_as_text_and_shows_a_leak(topics, tmp_path):
-    odd = {"art": "<script>x</script>", "law": "_$x^$ & 法律", "sea": "=1+1 بحر"}
+    odd = {"art": "</script><i>x</i>", "law": "$x^$ & 法律", "sea": "=1+1 بحر"}
     texts = [f"{t} leak{c} <img>" for t, c in zip(topics.texts, topics.labels, strict=True)]
     corpus = Corpus(texts[:60], labels=[odd[label] for label in topics.labels[:60]])
-    configs = [{"name": "=<b>$y$", "steps": ["hashing"]}, "tfidf"]
+    (words := tmp_path / "words.txt").write_text("w1")
+    configs = [{"name": "=<i>$y$", "steps": [{"stopwords": {"file": words}}, "hashing"]}, "tfidf"]
     result = compare(corpus, configs, output=tmp_path)
-    page = Page((tmp_path / "report.html").read_text("utf-8"))
-    assert not {"script", "img", "b", "link"} & {*page.tags, *Page(result._repr_html_()).tags}
-    assert page.tags.count("svg") == 3
+    page = Page(html := (tmp_path / "report.html").read_text("utf-8"))
+    assert not {"img", "i", "link"} & {*page.tags, *Page(result._repr_html_()).tags}
+    assert page.tags.count("script") == 1
     assert all(value[0] == "#" for name, value in page.attributes if name.endswith(("href", "src")))
     for label in odd.values():
         assert page.texts.count(label) == 3  # in the map, the classes and the confusions
     assert {"leakart", "leaklaw", "leaksea"} <= set(page.texts)
-    assert "\n'=<b>$y$," in (tmp_path / "results.csv").read_text()
+    assert "words.txt" in html
+    assert str(tmp_path) not in html
+    assert "\n'=<i>$y$," in (tmp_path / "results.csv").read_text()
+    assert ",'=1+1 بحر," in (tmp_path / "predictions.csv").read_text("utf-8")
 
 
 def test_a_nested_union_and_a_dense_matrix_can_win(topics, tmp_path):
@@ -67,7 +73,7 @@ def test_without_labels_there_is_a_report_and_no_winner(topics, tmp_path):
     result = compare(topics.texts[:30], ["count", "tfidf"], output=tmp_path)
     assert result.best is None
     assert not (tmp_path / "winner.reprkit").exists()
-    assert "Agreement" in Page((tmp_path / "report.html").read_text("utf-8")).texts
+    assert "The corpus's clusters" in Page((tmp_path / "report.html").read_text("utf-8")).texts
 
 
 def test_a_winner_that_cannot_be_saved_is_noted_everywhere(topics, tmp_path):

@@ -28,14 +28,15 @@ def test_a_file_holds_corpora_sweeps_a_task_and_a_seed(topics_file, tmp_path):
         topics_file, tmp_path / "mine.yaml", task=task, metric="macro_f1", folds=3, seed=7
     )
     assert direct.entries[0].cv in [entry.cv for entry in results["again"].entries]
-    assert "<h4>again</h4>" in results._repr_html_()
+    assert ">again</th>" in results._repr_html_()
     assert len(results.to_pandas()) == 6
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("seeds: 1", "Did you mean 'seed'"),
+        ("fold: 1", "Did you mean 'folds'"),
+        ("seeds: 1", "seeds must be a list"),
         ("folds: many", "folds must be"),
         ("task: sorting", "unknown task"),
         ("task: {clustering: {cluster: 3}}", "Did you mean 'clusters'"),

@@ -16,6 +16,7 @@ from reprkit.cli.options import (
     Scheduler,
     Threads,
     open_pipeline,
+    overridable,
     reads_corpus,
 )
 from reprkit.cli.preview import print_preview
@@ -35,6 +36,7 @@ LearnFromAll = Annotated[
 
 
 @app.command()
+@overridable("tfidf")
 @reads_corpus
 def encode(
     corpus: CorpusStream,
@@ -50,7 +52,7 @@ def encode(
 
     Without -o, print a preview for each config. The default config is `tfidf`.
     """
-    configs = config or [None]
+    configs: list[str | None] = [*config] if config else [None]
     if output and len(configs) > 1:
         raise ReprkitError("One file holds one encoding. Give -c once, or leave out -o to preview.")
     if model and learn_from_all:
@@ -68,9 +70,7 @@ def encode(
         with connect(scheduler) as client, pass_bars() as watch:
             shards = pipeline.shards(documents, fit=not model, watch=watch, client=client)
             if target:
-                written = target.write(
-                    shards, summary, getattr(pipeline, "fitted_on", {}).get("classes", ())
-                )
+                written = target.write(shards, summary, pipeline.fitted_on.get("classes", ()))
             else:
                 counted = summary.count(shards)
                 first = next(counted)
@@ -87,6 +87,7 @@ def encode(
 
 
 @app.command()
+@overridable("tfidf")
 @reads_corpus
 def fit(
     corpus: CorpusStream,

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from reprkit.cli.app import app
-from reprkit.cli.options import Config, Model, NoCheck, open_pipeline
+from reprkit.cli.options import Config, Model, NoCheck, open_pipeline, overridable
 
 
 @app.command()
+@overridable("tfidf")
 def explain(
     text: Annotated[str, typer.Argument(help="One document, in quotes.")],
     model: Model = None,

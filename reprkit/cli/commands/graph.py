@@ -11,9 +11,9 @@ import typer
 
 from reprkit.batches import Graphs, Tokens
 from reprkit.cli.app import app
-from reprkit.cli.options import Config, Threads, reads_corpus
+from reprkit.cli.options import Config, Language, Threads, overridable, reads_corpus
 from reprkit.config import read_graphs
-from reprkit.config.language import known_language
+from reprkit.config.inherited import known_language
 from reprkit.corpus import Corpus, CorpusStream, classes_of
 from reprkit.display import printable
 from reprkit.errors import ConfigError, InputError, suggest
@@ -35,6 +35,7 @@ Words = Annotated[int, typer.Option(help="The most words in a picture.")]
 
 
 @app.command()
+@overridable("graph-of-words")
 def graph(
     text: Annotated[str, typer.Argument(help="A text in quotes, or a UTF-8 file that holds one.")],
     config: Config = None,
@@ -54,6 +55,7 @@ def graph(
 
 
 @app.command("corpus-graph")
+@overridable("graph-of-words")
 @reads_corpus
 def corpus_graph(
     corpus: CorpusStream,
@@ -83,12 +85,13 @@ def corpus_graph(
 
 
 @app.command()
+@overridable("keyphrases")
 @reads_corpus
 def keywords(
     corpus: CorpusStream,
     method: Annotated[str | None, typer.Option(help="See `reprkit steps keyphrases`.")] = None,
     top: Annotated[int | None, typer.Option(help="The most keywords per document.")] = None,
-    language: Annotated[str | None, typer.Option(help="If not given, it is found.")] = None,
+    language: Language = None,
     window: Window = None,
     config: Config = None,
     output: Annotated[
@@ -98,7 +101,10 @@ def keywords(
 ) -> None:
     """Print each document's id and keywords, best first. The default config is `keyphrases`."""
     config, settings = config or "keyphrases", {"method": method, "top": top, "window": window}
-    inputs = [*_pipeline(config, Tokens, **settings).inputs(corpus), config]  # mistakes come first
+    inputs = [
+        *_pipeline(config, Tokens, None, **settings).inputs(corpus),
+        config,
+    ]  # mistakes come first
     writer = output and Output(output, inputs)
     documents: Corpus | CorpusStream = corpus.without_splits()
     if language:

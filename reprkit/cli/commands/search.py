@@ -3,12 +3,10 @@
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from reprkit.batches import Matrix
 from reprkit.cli.app import app
 from reprkit.cli.options import (
     Config,
@@ -17,22 +15,15 @@ from reprkit.cli.options import (
     Threads,
     announced,
     open_pipeline,
+    overridable,
     reads_corpus,
 )
-from reprkit.cli.terminal import print_table
+from reprkit.cli.tables import TableFile, check_table, show_table, write_table
 from reprkit.corpus import Corpus, CorpusStream, as_fitted, open_corpus
 from reprkit.corpus.columns import fold
 from reprkit.corpus.tables import read_rows
 from reprkit.errors import InputError, ReprkitError
-from reprkit.files import atomic_write, require_file
-from reprkit.outputs import refuse_inputs
-from reprkit.outputs.predictions import writer_for
 from reprkit.search import Index, near_copies, require_rows
-
-SHOWN_ROWS, SHOWN_CHARACTERS = 200, 160
-
-_FORMATS = "A file to write: .csv, .tsv, .jsonl or .parquet."
-Table = Annotated[Path | None, typer.Option("--output", "-o", help=_FORMATS)]
 
 
 def _matching(description: str) -> Any:
@@ -54,6 +45,7 @@ def _query_last(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @app.command()
+@overridable("bm25")
 @_query_last
 @reads_corpus
 def search(
@@ -61,7 +53,7 @@ def search(
     config: Config = None,
     model: Model = None,
     top: Annotated[int, typer.Option("--top", "-n", min=1, help="Documents for each query.")] = 10,
-    output: Table = None,
+    output: TableFile = None,
     query: Annotated[str | None, typer.Option(hidden=True)] = None,
     queries: Annotated[str | None, _matching("A corpus of queries, in place of one.")] = None,
     query_text: Annotated[list[str] | None, _matching("As --text, for the queries.")] = None,
@@ -83,29 +75,30 @@ def search(
     pipeline = open_pipeline(config or (None if model else "bm25"), model, no_check)
     pipeline.threads = threads
     asked = Corpus([query or ""]) if queries is None else _read_queries(queries, corpus, reading)
-    _check_output(output, [*pipeline.inputs(corpus), *asked.sources, config or model])
+    check_table(output, [*pipeline.inputs(corpus), *asked.sources, config or model])
     documents = as_fitted(corpus, pipeline.fitted_on).read()
     matches = list(_matches(pipeline.index(documents), documents, asked, top))
     header = "query_id", "query", "rank", "score", "id", "text"
     if output:
-        _write(output, header, matches)
+        write_table(output, header, matches)
         print(f"Wrote {output}: {len(asked):,} {'query' if len(asked) == 1 else 'queries'}")
     elif queries is not None:
-        _show(header, matches)
+        show_table(header, matches)
     elif found := [match[2:] for match in matches if match[2]]:
-        _show(header[2:], found, top)
+        show_table(header[2:], found, top)
     else:
         print("No document matches the query.")
 
 
 @app.command()
+@overridable("tfidf")
 @reads_corpus
 def duplicates(
     corpus: CorpusStream,
     config: Config = None,
     model: Model = None,
     threshold: Annotated[float, typer.Option(help="The least cosine of two near-copies.")] = 0.9,
-    output: Table = None,
+    output: TableFile = None,
     threads: Threads = None,
     no_check: NoCheck = False,
 ) -> None:
@@ -118,11 +111,9 @@ def duplicates(
     pipeline = open_pipeline(config, model, no_check)
     pipeline.threads = threads
     require_rows(pipeline.encoder)
-    _check_output(output, [*pipeline.inputs(corpus), config or model])
+    check_table(output, [*pipeline.inputs(corpus), config or model])
     documents = as_fitted(corpus, pipeline.fitted_on).without_splits().read()
-    shards: Any = pipeline.shards(documents, fit=not model)
-    matrix = Matrix.concat([shard.batch for shard in shards])
-    groups = near_copies(documents.texts, matrix, threshold, threads)
+    groups = near_copies(documents.texts, pipeline.matrix(documents), threshold, threads)
     members = [
         (number, documents.ids[row], documents.texts[row])
         for number, rows in enumerate(groups, 1)
@@ -131,10 +122,10 @@ def duplicates(
     summary = f"{len(members):,} of {len(documents):,} documents are in {len(groups):,} group"
     summary += "s" * (len(groups) != 1)
     if output:
-        _write(output, ("group", "id", "text"), members)
+        write_table(output, ("group", "id", "text"), members)
         print(f"Wrote {output}: {summary}")
     elif members:
-        _show(("group", "id", "text"), members)
+        show_table(("group", "id", "text"), members)
         print(summary)
     else:
         print(f"No two documents have a cosine of {threshold:g} or more.")
@@ -165,25 +156,3 @@ def _matches(index: Index, documents: Corpus, asked: Corpus, top: int) -> Iterat
         for rank, row in enumerate(found[found >= 0].tolist()):
             score = float(f"{own[rank]:.6g}")
             yield *query, rank + 1, score, documents.ids[row], documents.texts[row]
-
-
-def _check_output(output: Path | None, inputs: list[Any]) -> None:
-    if output:
-        writer_for(output)
-        require_file(output)
-        refuse_inputs([output], inputs)
-
-
-def _write(output: Path, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    with atomic_write(output) as file:
-        writer_for(output)([{name: [r[at] for r in rows] for at, name in enumerate(header)}], file)
-
-
-def _show(header: Sequence[str], rows: Sequence[Sequence[Any]], most: int = SHOWN_ROWS) -> None:
-    def short(cell: Any) -> str:
-        text = f"{cell:.3f}" if isinstance(cell, float) else " ".join(str(cell or "").split())
-        return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
-
-    print_table(header, [list(map(short, row)) for row in rows[:most]], left=len(header))
-    if len(rows) > most:
-        print(f"There are {len(rows) - most:,} more rows. Write them all with -o FILE.csv.")

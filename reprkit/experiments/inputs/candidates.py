@@ -1,92 +1,92 @@
 """The representations to compare, and the task to compare them on, from what the user wrote."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reprkit.batches import Matrix
-from reprkit.config import build_graph, bundled_configs, load_config, read_graphs
+from reprkit.config import Combination, Config, build_graph, read_sweep, resolved
+from reprkit.corpus import Corpus
 from reprkit.discovery import registry
 from reprkit.errors import ConfigError, suggest
 from reprkit.experiments.tasks import Task
-from reprkit.files import expanded
-from reprkit.located import Scalar, is_null, show, where
-from reprkit.steps import StepGraph
+from reprkit.heads import split_head
+from reprkit.located import is_null, show, where
+from reprkit.steps import StepGraph, paths_in
 
 DEFAULT_SET = "standard"
+LARGE_SWEEP = 10
 
 
 class Candidates(NamedTuple):
     graphs: dict[str, StepGraph]
-    unfit: dict[str, str]
+    variables: dict[str, dict[str, Any]]
+    """The values that its sweep gave each."""
+    left_out: dict[str, str]
     """Why each of the others cannot be compared."""
+    swept: set[str]
+    """Those that belong to a large sweep."""
     files: list[Path]
-    """The configs that were read."""
+    """The configs, and the files that they name."""
+    notes: list[str]
 
 
-def read_candidates(configs: Any) -> Candidates:
-    """Every graph of the configs under a name of its own, extended to end in a matrix."""
-    found = Candidates({}, {}, [])
-    for wanted, graph in _graphs(DEFAULT_SET if configs is None else configs, (), found.files):
-        name, number = wanted, 1
-        while name in found.graphs or name in found.unfit:
-            number += 1
-            name = f"{wanted}#{number}"
-        try:
-            found.graphs[name] = build_graph(graph.entries(lambda node: node), Matrix)
-        except ConfigError:
-            found.unfit[name] = (
-                f"It gives {graph.output_type.__name__}, and a comparison needs one row for each "
-                "document. End it in a step that gives a Matrix; `reprkit steps` lists them."
-            )
+def read_candidates(configs: Any, language: str | None = None, seed: int = 0) -> Candidates:
+    """Every graph of the configs under a name of its own, made to end in a matrix.
+
+    `language` and `seed` are for the steps that are given none.
+    """
+    listed = as_set(configs)
+    found = Candidates({}, {}, {}, set(), list(listed.files), [])
+    for config in listed.content["representations"]:
+        sweep = list(_combinations(config, language, seed))
+        for wanted, whole, variables in sweep:
+            name, number = wanted, 1
+            while name in found.variables:
+                number += 1
+                name = f"{wanted}#{number}"
+            graph, head = split_head(whole)
+            found.variables[name] = variables
+            found.files.extend(paths_in([node.parameters for node in graph]))
+            if head:
+                found.notes.append(f"The task's head takes the place of {name}'s '{head.name}'.")
+            if len(sweep) >= LARGE_SWEEP:
+                found.swept.add(name)
+            try:
+                found.graphs[name] = build_graph(graph.entries(lambda node: node), Matrix)
+            except ConfigError:
+                found.left_out[name] = (
+                    f"It gives {graph.output_type.__name__}, and a comparison needs one row for "
+                    "each document. End it in a step that gives a Matrix; see `reprkit steps`."
+                )
     return found
 
 
-def _graphs(
-    source: Any, within: tuple[str, ...], files: list[Path]
-) -> Iterator[tuple[str, StepGraph]]:
-    if isinstance(source, list | tuple):
-        if not source:
-            raise ConfigError("name at least one representation.", where(source))
-        for item in source:
-            yield from _graphs(item, within, files)
-        return
-    if hasattr(source, "resolved_config"):
-        yield source.name, source.graph
-        return
-    config = _located(source)
-    if isinstance(config, str | os.PathLike):
-        files.append(Path(config))
-    try:
-        _, place, content = load_config(config)
-    except ConfigError as error:
-        raise ConfigError(error.cause, error.place or where(source)) from None
-    if "representations" not in content:
-        yield from read_graphs(config).items()
-        return
-    if place in within:
-        raise ConfigError("this list of representations includes itself.", where(source) or place)
-    for key in content.keys() - {"representations"}:
-        raise ConfigError(
-            f"'{key}' belongs in an experiment. Start it with `reprkit run`, or keep only "
-            "`representations`.",
-            where(key) or place,
-        )
-    yield from _graphs(content["representations"], (*within, place), files)
+def as_set(configs: Any) -> Config:
+    """One config that lists all of these under `representations`, or else the default ones."""
+    return resolved({"representations": DEFAULT_SET if configs is None else configs})
 
 
-def _located(source: Any) -> Any:
-    """A path in a YAML file starts at that file's folder."""
-    if not isinstance(source, Scalar):
-        return source
-    return str(source) if source in bundled_configs() else source.folder / expanded(source)
+def _combinations(config: Any, language: str | None, seed: int) -> Iterator[Combination]:
+    if isinstance(config, Mapping):
+        yield from read_sweep(config, language, seed)
+    elif hasattr(config, "resolved_config"):
+        yield Combination(config.name, config.graph, {})
+    else:
+        name = getattr(config, "__name__", type(config).__name__)
+        yield from read_sweep({"name": name, "steps": [config]}, language, seed)
 
 
-def read_task(given: Any) -> tuple[str, Task]:
-    """A task is written as a step is: a name, or a map from one name to its parameters."""
+def read_task(given: Any) -> tuple[str, Task] | None:
+    """A task is written as a step is: a name, or a map from one name to its parameters.
+
+    None stands for the one that suits the corpus.
+    """
+    if is_null(given):
+        return None
     if isinstance(given, Task):
-        return type(given).__name__.lower(), given
+        names = {task: name for name, task in registry().tasks.unambiguous().items()}
+        return names.get(type(given), type(given).__name__.lower()), given
     name, parameters = given, None
     if isinstance(given, Mapping) and len(given) == 1:
         ((name, parameters),) = given.items()
@@ -94,10 +94,22 @@ def read_task(given: Any) -> tuple[str, Task]:
         raise ConfigError(
             f"a task is a name, or name: {{parameter: value}}, not {show(given)}.", where(given)
         )
-    tasks = registry().tasks
+    place, tasks = where(name), registry().tasks
     if name not in tasks:
-        raise ConfigError(f"unknown task '{name}'. {suggest(name, tasks)}", where(name))
+        raise ConfigError(f"unknown task '{name}'. {suggest(name, tasks)}", place)
     try:
-        return str(name), tasks[name](**(parameters or {}))
+        return str(name), tasks[name](**parameters if isinstance(parameters, Mapping) else {})
     except ConfigError as error:
-        raise ConfigError(f"{name}: {error.cause}", error.place or where(name)) from None
+        raise ConfigError(f"{name}: {error.cause}", error.place or place) from None
+
+
+def task_for(corpus: Corpus) -> str:
+    """The name of the task that the corpus's target calls for."""
+    if corpus.collection:
+        return "retrieval"
+    corpus.check_target()
+    if corpus.target_type == "number":
+        return "similarity" if corpus.is_pairs else "regression"
+    return {"class": "classification", "classes": "multilabel", None: "neighbors"}[
+        corpus.target_type
+    ]

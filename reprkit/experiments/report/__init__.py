@@ -1,37 +1,80 @@
-"""One self-contained page about a comparison."""
+"""Self-contained pages about a comparison and about a study."""
 
+import base64
+import hashlib
+import json
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import yaml
+from markupsafe import Markup
 
-from reprkit.experiments.fingerprints import versions
-from reprkit.experiments.report import charts, insights
+from reprkit.experiments.report import charts, insights, mistakes
 from reprkit.experiments.results.comparison import Comparison, p_value
+from reprkit.experiments.results.study import Study
+from reprkit.steps import Parameter, paths_in
+
+_TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render(result: Comparison, winner_saved: bool) -> str:
-    """The HTML of the report. Every text from the corpus or a config is escaped."""
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    pages = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+def comparison_page(result: Comparison, winner_saved: bool) -> str:
+    pipeline = result.winner if result.best else result.unfitted(result.entries[0].name)
+    clusters, effects = insights.clusters(result), insights.effects(result)
+    found = mistakes.find(result)
+    steps = json.loads(json.dumps(pipeline.graph.config(), default=lambda own: type(own).__name__))
+    config = yaml.safe_dump(
+        {"steps": steps}, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90
     )
-    pages.filters |= {"points": lambda share: f"{100 * share:.1f}", "p_value": p_value}
-    best = result.entries[0].name
-    pipeline = result.winner if result.best else result.pipeline(best)
-    confusion = insights.confusion(result)
-    content: dict[str, Any] = {
-        "winner_saved": winner_saved,
-        "scores": charts.scores(result),
-        "costs": charts.costs(result),
-        "map": charts.document_map(*insights.document_map(result, pipeline)),
-        "supervised": pipeline.graph.needs_labels,
-        "confusion": confusion,
-        "features": confusion and insights.top_features(result),
-        "agreement": insights.agreements(result),
-        "config": yaml.safe_dump(
-            pipeline.resolved_config(defaults=False), sort_keys=False, allow_unicode=True
-        ),
-    }
-    return pages.get_template("report.html").render(result=result, versions=versions(), **content)
+    paths = paths_in([result.task.parameters, *(node.parameters for node in pipeline.graph)])
+    page = _render(
+        "comparison.html",
+        result=result,
+        winner_saved=winner_saved,
+        scores=charts.scores(result),
+        costs=charts.costs(result),
+        effects=[(effect, charts.effect(result, effect)) for effect in effects],
+        map=charts.document_map(*insights.document_map(result, pipeline, clusters)),
+        supervised=pipeline.encoder.needs_labels,
+        predicts=hasattr(pipeline, "predict"),
+        mistakes=found,
+        features=found.classes and insights.top_features(result, [c.name for c in found.classes]),
+        clusters=clusters,
+        agreement=insights.agreements(result),
+        config=config,
+    )
+    for path in sorted(paths, key=lambda path: -len(str(path))):  # a page is often passed on
+        if path.is_absolute():
+            page = page.replace(str(Markup.escape(Parameter.write(path))), Markup.escape(path.name))
+    return page
+
+
+def study_page(study: Study) -> str:
+    tables = [(table, table.is_curve and charts.curve(table)) for table in study.tables]
+    return _render("study.html", study=study, tables=tables)
+
+
+def _render(template: str, **content: Any) -> str:
+    """Every text from the corpus or a config is escaped, and the only script is our own."""
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    pages.filters |= {"p_value": p_value, "breakable": _breakable, "padded": _padded}
+    pages.filters["number"] = "{:,}".format
+    script = (_TEMPLATES / "page.js").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return pages.get_template(template).render(script=Markup(script), digest=digest, **content)
+
+
+def _breakable(name: str) -> Markup:
+    """A name may break between a sweep's variables, or after `_`."""
+    return Markup("<wbr>").join(re.split(r"(?<=[,\[_])", name))
+
+
+def _padded(feature: str) -> str:
+    """The spaces that pad a character n-gram, made visible."""
+    return re.sub(r"(^|(?<=:)) | $", "␣", feature)

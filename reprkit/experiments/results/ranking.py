@@ -1,16 +1,30 @@
 """From the outcomes of the trials to a ranking that says how sure it is."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reprkit.arrays import Array
 from reprkit.experiments.folds import Fold, Plan
-from reprkit.experiments.results.statistics import ALPHA, Estimate, estimate, holm, tune
-from reprkit.experiments.tasks import Scores, Task
-from reprkit.experiments.trials.outcome import COSTS, Outcome
+from reprkit.experiments.statistics import ALPHA, Estimate, estimate
+from reprkit.experiments.tasks import Prediction, Result, Results
+from reprkit.experiments.trials.outcome import Outcome
+from reprkit.experiments.trials.scheduling import History
+from reprkit.experiments.trials.tuning import Tuner
+
+_BLOCKS, _LEAST_BLOCK = 10, 20
+
+
+class Scored(NamedTuple):
+    """The scores of a representation, or of the baseline, by metric."""
+
+    samples: dict[str, Array]
+    """On each fold, or on each query."""
+    cv: dict[str, Estimate]
+    test: dict[str, float] | None
 
 
 @dataclass(repr=False)
@@ -19,119 +33,164 @@ class Entry:
 
     name: str
     samples: dict[str, Array]
-    """Each metric on each fold, or on each query."""
     cv: dict[str, Estimate]
     test: dict[str, float] | None
     test_error: str | None
     """Why there is no test score, though there is a test part."""
     setting: str
-    costs: dict[str, Any]
-    example: list[tuple[str, float]]
-    details: list[Any]
-    """What the task kept of each fold, by setting."""
+    best: int
+    """The number of that setting."""
     choices: Array
     """The setting that each sample was scored with."""
-    behind: Estimate | None = None
-    """How far it trails the best, with a p-value that is corrected for all such comparisons."""
+    results: Results
+    costs: dict[str, Any]
+    example: list[tuple[str, float]]
+    dropped: bool
+    """Whether it was so far behind on the first folds that it got no others."""
+    blocks: Array | None
+    """The ranking metric on blocks of each fold's documents, if there are enough of those."""
+    behind: Estimate | None
+    """How far it trails the best. The interval and the p-value hold for all pairs at once."""
 
     @property
     def contends(self) -> bool:
         """Whether it may be the best, for all that the scores can tell."""
         return self.behind is None or self.behind.p >= ALPHA
 
-    def to_json(self) -> dict[str, Any]:
-        behind = self.behind and dict(zip(("mean", "margin", "p_holm"), self.behind, strict=True))
-        test = dict.fromkeys(self.cv) if self.test_error else self.test
+    def settings(self, plan: Plan) -> dict[Fold, int]:
+        """The setting that each of its folds was scored with, if a fold is one sample."""
+        chosen = dict(zip(plan.folds, self.choices.tolist(), strict=False))
+        return chosen | ({plan.test: self.best} if plan.test and self.test else {})
+
+    def to_json(self, plan: Plan) -> dict[str, Any]:
         return {
             "name": self.name,
             "cv": {metric: score.mean for metric, score in self.cv.items()},
-            "margin": {metric: score.margin for metric, score in self.cv.items()},
-            **({"test": test} if test else {}),
-            "behind_best": behind,
+            "low": {metric: score.low for metric, score in self.cv.items()},
+            "high": {metric: score.high for metric, score in self.cv.items()},
+            **({"test": self.test or dict.fromkeys(self.cv)} if plan.test else {}),
+            "behind_best": self.behind and self.behind._asdict(),
+            "dropped": self.dropped,
             "setting": self.setting,
             **self.costs,
         }
 
 
-def rank(
-    plan: Plan, task: Task, metric: str, outcomes: Mapping[str, Mapping[Fold, Outcome]]
-) -> list[Entry]:
+def rank(tuner: Tuner, histories: Mapping[str, History]) -> list[Entry]:
     """Best first, by cross-validation alone. A tie goes to the one that was named first."""
-    folds = []
+    plan, task, metric = tuner
+    results = {name: history.results(plan.every_fold) for name, history in histories.items()}
     for fold in plan.folds:
-        trials = {name: own[fold] for name, own in outcomes.items()}
-        scores = {name: Scores(t["scores"], t["details"]) for name, t in trials.items()}
-        folds.append(task.rescore(scores))
-    entries = [
-        _entry(name, plan, task, metric, [fold[name] for fold in folds], outcomes[name])
-        for name in outcomes
-    ]
-    entries.sort(key=lambda entry: -round(entry.cv[metric].mean, 12))
-    if task.has_winner:
-        best, *others = entries
-        gaps = [_gap(plan, metric, best, other) for other in others]
-        for other, gap, p in zip(others, gaps, holm([gap.p for gap in gaps]), strict=True):
-            other.behind = gap._replace(p=p)
+        for setting in range(len(task.settings)):
+            found = {n: r[fold][setting] for n, r in results.items() if setting in r.get(fold, ())}
+            for name, result in task.rescore(found).items():
+                results[name][fold][setting] = result
+    entries = [_entry(name, tuner, results[name], histories[name]) for name in histories]
+    sign = task.metric(metric).sign
+    entries.sort(key=lambda entry: (entry.dropped, -sign * round(entry.cv[metric].mean, 12)))
+    # The data chose the best, so any pair could have been the one that is tested.
+    pairs = math.comb(len(entries), 2)
+    for other in entries[1:] if task.has_winner else ():
+        other.behind = other.behind or lead(tuner, entries[0], other, pairs)
     return entries
 
 
-def _entry(
-    name: str,
-    plan: Plan,
-    task: Task,
-    metric: str,
-    folds: Sequence[Scores],
-    outcomes: Mapping[Fold, Outcome],
-) -> Entry:
-    scores = np.concatenate([fold.values for fold in folds], axis=1)  # by setting, sample, metric
-    counts = [len(fold.values[0]) for fold in folds]
-    weights = np.repeat(np.divide(_held_sizes(plan), counts), counts)  # documents for each sample
-    best, choices = tune(scores[:, :, list(task.metrics).index(metric)] * weights)
-    chosen = scores[choices, np.arange(len(choices))]
-    details = [fold.details for fold in folds]
-    pooled = task.pool(plan, details, choices) or np.average(chosen, axis=0, weights=weights)
-    samples = dict(zip(task.metrics, chosen.T, strict=True))
-    means = dict(zip(task.metrics, pooled, strict=True))
+def baseline(tuner: Tuner) -> Scored | None:
+    """What the task scores without the texts. None if a plugin's task cannot score that."""
+    plan, task, _ = tuner
+    if not task.has_winner:
+        return None
+    try:
+        scores = {fold: np.asarray(task.baseline(plan, fold), float) for fold in plan.every_fold}
+    except Exception:
+        if task.is_built_in:
+            raise
+        return None
+    results = {fold: {0: Result(scores[fold], np.empty(0))} for fold in plan.folds}
+    samples = np.concatenate([scores[fold] for fold in plan.folds])
+    if not np.isfinite(samples).all():
+        return None
+    test = scores[plan.test].mean(axis=0) if plan.test else None
+    return _scored(tuner, samples, np.average(samples, 0, tuner.weights(results)), test)
 
-    test, tested = None, outcomes[plan.test] if plan.test else {}
-    if "scores" in tested:
-        test_means = np.mean(tested["scores"][best], axis=0).tolist()
-        test = dict(zip(task.metrics, test_means, strict=True))
-    trials = [outcomes[fold] for fold in plan.folds]
+
+def lead(tuner: Tuner, first: Entry, second: Entry | Scored, tests: float) -> Estimate:
+    """By how much one is better than another, in a paired test that is one of `tests`."""
+    name, metric = tuner.metric, tuner.task.metric(tuner.metric)
+    gaps = metric.sign * (first.samples[name] - second.samples[name])
+    mean = metric.sign * (first.cv[name].mean - second.cv[name].mean)
+    widest = metric.high - metric.low
+    theirs = second.blocks if isinstance(second, Entry) else None
+    blocks = None if first.blocks is None or theirs is None else first.blocks - theirs
+    return _estimate(tuner.plan, gaps, mean, tests, blocks).within(-widest, widest)
+
+
+def _entry(name: str, tuner: Tuner, results: Results, history: History) -> Entry:
+    plan, task, metric = tuner
+    folds = {fold: results[fold] for fold in plan.folds if fold in results}
+    best, choices = tuner.choose(folds)
+    tested = plan.test if plan.test and results.get(plan.test) else None
+    blocks = None
+    if isinstance(task, Prediction):
+        # A mean over folds would flatter macro-F1, as each fold lacks some of the rare classes.
+        pairs = [
+            task.predictions(plan, results, {f: at}) for f, at in zip(folds, choices, strict=True)
+        ]
+        samples = np.array([task.measure(*pair) for pair in pairs])
+        if min(len(truth) for truth, _ in pairs) >= _BLOCKS * _LEAST_BLOCK:
+            blocks = np.array([task.in_blocks(*pair, metric, _BLOCKS) for pair in pairs])
+        means: Any = task.measure(*map(np.concatenate, zip(*pairs, strict=True)))
+        test: Any = tested and task.measure(*task.predictions(plan, results, {tested: best}))
+    else:
+        by_setting = {
+            at: np.vstack([own[at].values for own in folds.values()]) for at in {*choices}
+        }
+        samples = np.array([by_setting[at][row] for row, at in enumerate(choices)])
+        means = np.average(samples, 0, tuner.weights(folds))
+        test = tested and results[tested][best].values.mean(axis=0)
     return Entry(
-        name=name,
-        samples=samples,
-        cv={key: _estimate(plan, samples[key], means[key]) for key in task.metrics},
-        test=test,
-        test_error=tested.get("error"),
+        name,
+        *_scored(tuner, samples, means, test, blocks),
+        test_error=history.error([plan.test] if plan.test else []),
         setting=task.settings[best],
-        costs=_costs(trials),
-        example=trials[0]["example"],
-        details=details,
+        best=best,
         choices=choices,
+        results=results,
+        costs=_costs([history.outcomes[fold] for fold in folds]),
+        example=history.outcomes[plan.folds[0]].example,
+        dropped=history.dropped is not None,
+        blocks=blocks,
+        behind=history.dropped,
     )
 
 
-def _gap(plan: Plan, metric: str, best: Entry, other: Entry) -> Estimate:
-    lead = best.cv[metric].mean - other.cv[metric].mean
-    return _estimate(plan, best.samples[metric] - other.samples[metric], lead)
+def _scored(
+    tuner: Tuner, samples: Array, means: Any, test: Any, blocks: Array | None = None
+) -> Scored:
+    names, cv = list(tuner.task.metrics), {}
+    for name, own, mean in zip(names, samples.T, means, strict=True):
+        metric = tuner.task.metric(name)
+        own_blocks = blocks if name == tuner.metric else None
+        cv[name] = _estimate(tuner.plan, own, mean, blocks=own_blocks).within(
+            metric.low, metric.high
+        )
+    tests = None if test is None else dict(zip(names, map(float, test), strict=True))
+    return Scored(dict(zip(names, samples.T, strict=True)), cv, tests)
 
 
-def _estimate(plan: Plan, samples: Array, mean: float) -> Estimate:
+def _estimate(
+    plan: Plan, samples: Array, mean: float, tests: float = 1, blocks: Array | None = None
+) -> Estimate:
     if len(plan.folds) == 1:  # the samples are its queries, which are independent
-        return estimate(samples, mean=mean)
-    overlap, grain = 1 / (len(plan.folds) - 1), 1 / max(_held_sizes(plan))
-    return estimate(samples, overlap, grain, mean)
+        return estimate(samples, mean=mean, tests=tests)
+    grain = 1 / max(len(plan.rows(fold.held)) for fold in plan.folds)
+    return estimate(samples, 1 / (len(plan.folds) - 1), grain, mean, tests, blocks)
 
 
-def _held_sizes(plan: Plan) -> list[int]:
-    return [len(plan.rows(fold.held)) for fold in plan.folds]
-
-
-def _costs(trials: Sequence[Outcome]) -> dict[str, Any]:
+def _costs(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """The median over the folds."""
     costs: dict[str, Any] = {
-        name: None if trials[0][name] is None else float(np.median([t[name] for t in trials]))
-        for name in COSTS
+        name: None if cost is None else float(np.median([own.costs[name] for own in outcomes]))
+        for name, cost in outcomes[0].costs.items()
     }
     return costs | {"features": round(costs["features"])}

@@ -7,7 +7,7 @@ import numpy as np
 from reprkit.arrays import Array
 from reprkit.corpus import Corpus
 from reprkit.experiments.folds import Plan, cross_validate
-from reprkit.experiments.tasks.task import Scores, Task, Trial
+from reprkit.experiments.tasks.task import Metric, Result, Scores, Task, Trial
 from reprkit.search import Ranker
 from reprkit.steps import Range
 
@@ -17,7 +17,7 @@ MOST_QUERIES = 400
 class Neighbors(Task):
     """Without labels: how far a representation agrees with the others on what is near."""
 
-    metrics: ClassVar[dict[str, str]] = {"agreement": "agreement"}
+    metrics: ClassVar = {"agreement": Metric("agreement")}
     has_winner = False
 
     count: Annotated[int, Range(1, 100)] = 10
@@ -30,16 +30,16 @@ class Neighbors(Task):
     def score(self, trial: Trial) -> Scores:
         sample = np.random.default_rng(trial.plan.seed).permutation(len(trial.held))[:MOST_QUERIES]
         ranker = Ranker(trial.fit.values, trial.fit.branches)
-        return Scores((), ranker.top(trial.held.take(sample).values, self.count)[0])
+        return Scores([[[0.0]]], [ranker.top(trial.held.take(sample).values, self.count)[0]])
 
-    def rescore(self, scores: Mapping[str, Scores]) -> Mapping[str, Scores]:
-        found = {name: np.asarray(own.details) for name, own in scores.items()}
+    def rescore(self, results: Mapping[str, Result]) -> Mapping[str, Result]:
+        found = {name: own.details for name, own in results.items()}
 
         def with_others(name: str) -> float:
             others = [agreement(found[name], found[other]) for other in found if other != name]
             return float(np.mean(others or [1]))
 
-        return {name: Scores([[[with_others(name)]]], found[name]) for name in found}
+        return {name: Result(np.array([[with_others(name)]]), found[name]) for name in found}
 
 
 def agreement(first: Array, second: Array) -> float:

@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from reprkit.arrays import Array, Ints
-from reprkit.batches import Texts
+from reprkit.batches import Matrix
 from reprkit.corpus import Corpus
 from reprkit.errors import InputError
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks.retrieval_files import Judged, judged_queries
-from reprkit.experiments.tasks.task import Scores, Task, Trial
+from reprkit.experiments.tasks.task import Metric, Results, Scores, Task, Trial
+from reprkit.heads import Search
 from reprkit.search import ranker_for
 
 CUTOFF, DEPTH = 10, 1000
@@ -20,17 +21,20 @@ CUTOFF, DEPTH = 10, 1000
 class Truth(NamedTuple):
     queries: list[Judged]
     """In the order of the plan's texts, which has them after the documents."""
-    id_order: list[int]
+    id_order: Ints
     """The place of each document's id among the sorted ids."""
+
+    def judged(self, rows: Ints) -> list[Judged]:
+        return [self.queries[row - len(self.id_order)] for row in rows.tolist()]
 
 
 class Retrieval(Task):
     """Rank the documents for each query as a search does, and score that against judgements."""
 
-    metrics: ClassVar[dict[str, str]] = {
-        "ndcg_at_10": "nDCG@10",
-        "map": "MAP",
-        "recall_at_10": "recall@10",
+    metrics: ClassVar = {
+        "ndcg_at_10": Metric("nDCG@10"),
+        "map": Metric("MAP"),
+        "recall_at_10": Metric("recall@10"),
     }
 
     queries: Path | None = None
@@ -48,28 +52,35 @@ class Retrieval(Task):
         notes: list[str] = []
         sets = judged_queries(corpus, *self._files(corpus, notes), notes)
         queries = [query for judged in sets for query in judged]
-        texts = corpus.texts + [query.text for query in queries]
-        labels = corpus.labels and corpus.labels + [None] * len(queries)
+        both = Corpus.concat([corpus.without_splits(), Corpus([query.text for query in queries])])
         parts = np.repeat(np.arange(1 + len(sets)), [len(corpus), *map(len, sets)])
         test = Fold((0,), (2,)) if len(sets) == 2 else None
         ids = sorted(range(len(corpus)), key=corpus.ids.__getitem__)
-        truth = Truth(queries, np.argsort(ids).tolist())
-        return Plan(texts, labels, parts, [Fold((0,), (1,))], test, (0,), seed, truth, notes)
+        truth = Truth(queries, np.argsort(ids))
+        return Plan(both, parts, [Fold((0,), (1,))], test, seed, truth, notes, "queries")
 
     def score(self, trial: Trial) -> Scores:
-        truth, size = trial.plan.truth, len(trial.fit)
-        judged, id_order = (
-            [truth.queries[r - size] for r in trial.held_rows],
-            np.array(truth.id_order),
-        )
-        batch = Texts.for_any_column([query.text for query in judged])
-        queries: Any = trial.graph.apply(batch, queries=True)
-        values = []
-        for setting in self.settings:
-            ranker = ranker_for(trial.graph, trial.fit, setting)
-            found = zip(judged, *ranker.top(queries.values, min(DEPTH + 1, size)), strict=True)
-            values.append([judge(*one, id_order) for one in found])
-        return Scores(values)
+        """The details are the first rows that each query found."""
+        truth, values, details = trial.plan.truth, [], []
+        for at in trial.settings:
+            ranker = ranker_for(trial.graph, trial.fit, self.settings[at])
+            rows, scores = ranker.top(trial.held.values, min(DEPTH + 1, len(trial.fit)))
+            found = zip(truth.judged(trial.held_rows), rows, scores, strict=True)
+            values.append([judge(*one, truth.id_order) for one in found])
+            details.append(rows[:, :CUTOFF])
+        return Scores(values, details)
+
+    def baseline(self, plan: Plan, fold: Fold) -> Any:
+        """The documents in a random order."""
+        random, order = np.random.default_rng(plan.seed), plan.truth.id_order
+        scores = -np.arange(min(DEPTH, len(order)))
+        return [
+            judge(query, random.choice(len(order), len(scores), replace=False), scores, order)
+            for query in plan.truth.judged(plan.rows(fold.held))
+        ]
+
+    def head(self, plan: Plan, results: Results, setting: int, matrix: Matrix) -> Search:
+        return Search(scoring=self.settings[setting])
 
     def _files(self, corpus: Corpus, notes: list[str]) -> tuple[Path, list[Path]]:
         """The queries; the judgements that rank and, if there are others, those that test."""

@@ -1,20 +1,20 @@
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from reprkit.arrays import Array
 from reprkit.corpus import Corpus
 from reprkit.errors import InputError
-from reprkit.experiments.folds import Plan, cross_validate
-from reprkit.experiments.tasks.task import Scores, Task, Trial
+from reprkit.experiments.folds import Fold, Plan, cross_validate
+from reprkit.experiments.tasks.measures import spearman
+from reprkit.experiments.tasks.task import Metric, Scores, Task, Trial
 from reprkit.search import unit_rows
 
 
 class Similarity(Task):
     """Rank held-out pairs of texts by their cosine, and compare that with the pairs' scores."""
 
-    metrics: ClassVar[dict[str, str]] = {"spearman": "Spearman"}
+    metrics: ClassVar = {"spearman": Metric("Spearman", -1)}
 
     def plan(self, corpus: Corpus, folds: int, seed: int) -> Plan:
         """The texts are the first of every pair, then the second. A pair stays in one fold."""
@@ -31,7 +31,11 @@ class Similarity(Task):
         if unscored := len(corpus) - len(pairs):
             plan.notes.append(f"Pairs with no score ({unscored:,}) are left out.")
         first, second = pairs.columns.values()
-        return replace(plan, texts=first + second, parts=np.tile(plan.parts, 2), truth=pairs.labels)
+        both, scores = Corpus(first + second, pairs.ids * 2), np.array(pairs.labels)
+        return replace(plan, corpus=both, parts=np.tile(plan.parts, 2), truth=scores, unit="pairs")
+
+    def baseline(self, plan: Plan, fold: Fold) -> Any:
+        return [[0.0]]
 
     def score(self, trial: Trial) -> Scores:
         rows = unit_rows(trial.held)
@@ -40,11 +44,4 @@ class Similarity(Task):
         products = one * other if isinstance(one, np.ndarray) else one.multiply(other)
         # Rounded, so that equal cosines tie.
         cosines = (products @ np.ones(trial.held.width)).round(6)
-        return Scores([[[spearman(cosines, np.take(trial.plan.truth, trial.held_rows[first]))]]])
-
-
-def spearman(first: Array, second: Array) -> float:
-    """The correlation of the ranks, or 0 if one side has no order."""
-    from scipy.stats import spearmanr
-
-    return float(spearmanr(first, second).statistic) if np.ptp(first) and np.ptp(second) else 0.0
+        return Scores([[[spearman(cosines, trial.plan.truth[trial.held_rows[first]])]]], [cosines])

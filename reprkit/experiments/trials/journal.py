@@ -1,49 +1,61 @@
 """The finished trials on disk, from which a later run resumes."""
 
 import json
+import pickle
+import shutil
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from reprkit.experiments.fingerprints import digest, environment, fingerprint, outside_reads
-from reprkit.experiments.folds import Fold, Plan
-from reprkit.experiments.tasks import Task
-from reprkit.experiments.trials.outcome import Outcome
+from reprkit.experiments.fingerprints import digest, environment, fingerprint
+from reprkit.experiments.folds import Fold
+from reprkit.experiments.tasks import Result
+from reprkit.experiments.trials.outcome import Outcome, Request
+from reprkit.experiments.trials.tuning import Tuner
 from reprkit.files import atomic_write
 from reprkit.steps import StepGraph
 
 
 class Journal:
-    """A file for each trial, named by a hash of all that its outcome depends on."""
+    """A folder for each representation, named by a hash of its data, config and code."""
 
     def __init__(
-        self, folder: Path, plan: Plan, task: Task, graphs: Mapping[str, StepGraph]
+        self, folder: Path, tuner: Tuner, graphs: Mapping[str, StepGraph], fresh: bool
     ) -> None:
-        parts, truth = plan.parts.tolist(), json.dumps(plan.truth, default=np.ndarray.tolist)
-        scoring = fingerprint("task", task)
-        common = digest(plan.corpus_hash, parts, truth, plan.seed, scoring, environment())
-        nodes = {node.key: node for graph in graphs.values() for node in graph}
-        reads = {key: outside_reads(node) for key, node in nodes.items()}
-        self._folder = folder
-        self._keys = {
-            name: digest(common, graph.end, [reads[node.key] for node in graph])
-            for name, graph in graphs.items()
-        }
+        plan, task, metric = tuner
+        data = plan.corpus_hash, plan.parts.tolist(), pickle.dumps(plan.truth), plan.seed
+        common = digest(data, fingerprint(metric, task), environment())
+        self._folders = {name: folder / digest(common, graph.end) for name, graph in graphs.items()}
+        for name in graphs if fresh else ():
+            self.forget(name)
 
-    def read(self, name: str, fold: Fold) -> Outcome | None:
-        """None if the trial has no file, or a damaged one."""
-        try:
-            outcome: Outcome = json.loads(self._path(name, fold).read_bytes())
-        except (OSError, ValueError):
-            return None
-        return outcome
+    def read(self, name: str) -> dict[Request, Outcome]:
+        """A representation's trials, but for those whose file is damaged."""
+        found = {}
+        for path in sorted(self._folders[name].glob("*.npz")):
+            try:
+                with path.open("rb") as file, np.load(file) as arrays:
+                    (fold, settings, *flags), scored, about = json.loads(arrays["about"].item())
+                    results = {at: Result(arrays[f"{at}"], arrays[f"{at}+"]) for at in scored}
+            except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+                continue
+            request = Request(Fold(*map(tuple, fold)), tuple(settings), *flags)
+            found[request] = Outcome(results, **about)
+        return found
 
-    def write(self, name: str, fold: Fold, outcome: Outcome) -> None:
+    def write(self, name: str, request: Request, outcome: Outcome) -> None:
         """A failure is not kept, so that the next run tries again."""
-        if "error" not in outcome:
-            with atomic_write(self._path(name, fold)) as file:
-                file.write(json.dumps(outcome).encode())
+        if outcome.error:
+            return
+        about = {key: value for key, value in vars(outcome).items() if key != "results"}
+        arrays = {"about": np.array(json.dumps([request, list(outcome.results), about]))}
+        for at, (values, details) in outcome.results.items():
+            arrays |= {f"{at}": values, f"{at}+": details}
+        with atomic_write(self._folders[name] / f"{digest(request)}.npz") as file:
+            np.savez(file, **arrays)  # type: ignore[arg-type]
 
-    def _path(self, name: str, fold: Fold) -> Path:
-        return self._folder / f"{digest(self._keys[name], fold)}.json"
+    def forget(self, name: str) -> None:
+        if self._folders[name].exists():
+            shutil.rmtree(self._folders[name])

@@ -1,0 +1,146 @@
+import csv
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from reprkit import ConfigError, Step, Texts, Tokens, compare, run
+from reprkit.experiments.folds import cross_validate, subsample
+
+STUDY = """
+corpora: [topics.csv, {path: topics.csv, name: again}]
+seeds: [0, 1]
+folds: 2
+task: [{classification: {classifier: svm}}, {classification: {classifier: naive_bayes}}]
+representations:
+  - tfidf
+  - name: cut_&_50%
+    steps: [{include: parts/clean.yaml}, {count: {max_features: $size}}]
+    matrix: {size: [5, 100]}
+"""
+
+
+@pytest.fixture
+def study_file(topics_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("reprkit.experiments.report.comparison_page", lambda *_: "")
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/clean.yaml").write_text("steps: [lowercase, {stopwords: {file: stop.txt}}]")
+    (tmp_path / "parts/stop.txt").write_text("art1\nlaw2\nsea3")
+    (tmp_path / "study.yaml").write_text(STUDY)
+    return tmp_path / "study.yaml"
+
+
+def scores(result):
+    return [{key: v for key, v in row.items() if key != "seconds"} for row in result.rows()]
+
+
+def test_a_study_is_its_parts_and_its_resolved_file_gives_it_again(study_file, tmp_path):
+    study = run(study_file, output=tmp_path / "out", overrides={"tfidf.tf": "sublinear"})
+    assert len(study) == 8
+    config = {"name": "tfidf", "steps": ["lowercase", {"tfidf": {"tf": "sublinear"}}]}
+    task = {"classification": {"classifier": "naive_bayes"}}
+    (alone,) = compare(tmp_path / "topics.csv", config, task=task, folds=2, seed=1).entries
+    assert alone.cv in [e.cv for e in study["again/classification-naive_bayes/seed-1"].entries]
+    with (tmp_path / "out/summary.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert Counter(row["$size"] for row in rows) == {"": 8, "5": 8, "100": 8}
+    assert len({(row["corpus"], row["task"], row["seed"], row["name"]) for row in rows}) == 24
+    assert sorted(study.to_pandas()["$size"].dropna().unique()) == [5, 100]
+    (tmp_path / "parts/clean.yaml").unlink()
+    assert scores(run(tmp_path / "out/resolved.yaml")) == scores(study)
+    resumed = run(study_file.parent / "out/resolved.yaml", output=tmp_path / "out")
+    assert {one.reused for one in resumed.values()} == {9}
+
+
+def test_the_table_averages_seeds_and_ranks_across_corpora(study_file, tmp_path, cli):
+    printed = cli("run", study_file, "-o", tmp_path / "out", "--set", "seeds=[3,4]").stdout
+    study = run(study_file, overrides={"seeds": [3, 4]})
+    header, *rows = study.tables[0].cells()
+    assert header == ["representation, by accuracy", "topics", "again", "mean rank"]
+    assert (rows[-1][0], rows[-1][-1]) == ("cut_&_50%[size=5]", "3.00")
+    parts = [study[f"topics/classification-svm/seed-{seed}"].entries[-1] for seed in (3, 4)]
+    assert rows[-1][1].startswith(f"{100 * np.mean([e.cv['accuracy'].mean for e in parts]):.1f} ±")
+    assert str(study) in printed
+    assert "Friedman" in printed
+    assert r"| cut\_\&\_50%[size=5] |" in (tmp_path / "out/summary.md").read_text("utf-8")
+    assert r"cut\_\&\_50\%{[}size=5] &" in (tmp_path / "out/summary.tex").read_text("utf-8")
+    assert "again/classification-svm/seed-3/report.html" in (
+        tmp_path / "out/report.html"
+    ).read_text("utf-8")
+
+
+def test_shared_work_is_done_once(topics_file):
+    texts, fits = [], []
+
+    class Watch(Step):
+        def transform(self, batch: Texts) -> Texts:
+            texts.extend(batch)
+            return batch
+
+    class Learn(Step):
+        def learn(self, tokens: Tokens):
+            fits.append(len(tokens))
+
+        def transform(self, tokens: Tokens) -> Tokens:
+            return tokens
+
+    tasks = [{"classification": {"classifier": name}} for name in ("svm", "knn")]
+    steps = {"steps": [Watch(), Learn(), "count"]}
+    run(
+        {
+            "corpus": topics_file,
+            "representations": steps,
+            "task": tasks,
+            "seeds": [0, 1],
+            "sizes": [30],
+            "folds": 2,
+        }
+    )
+    assert len(texts) == 240
+    assert Counter(fits) == {90: 4, 180: 2, 30: 6}
+
+
+def test_a_seed_reaches_the_steps_that_are_given_none(topics):
+    configs = [{"steps": ["tfidf", {"svd": {"dim": 3} | given}]} for given in ({}, {"seed": 0})]
+    graphs = compare(topics, configs, seed=7, folds=2).graphs.values()
+    assert [graph[graph.end].step.seed for graph in graphs] == [7, 0]
+
+
+@pytest.mark.parametrize("size", [3, 20, 100])
+def test_a_sample_is_stratified_and_leaves_the_held_out_documents(topics, size):
+    topics.splits = ["train"] * 180 + ["test"] * 60
+    whole = cross_validate(topics, 5, 0)
+    plan = subsample(whole, size)
+    for fold, original in zip(plan.every_fold, whole.every_fold, strict=True):
+        fit, held = map(plan.rows, fold)
+        assert (len(fit), set(held)) == (size, set(whole.rows(original.held)))
+        assert set(fit) <= set(whole.rows(original.fit))
+        assert np.ptp(np.bincount(plan.codes[fit], minlength=3)) <= 1
+    assert subsample(whole, 144) is None
+
+
+def test_a_learning_curve_rises(topics_file, tmp_path):
+    experiment = {"corpus": topics_file, "representations": ["tfidf"], "sizes": [9, 60, 5000]}
+    study = run(experiment, output=tmp_path)
+    assert [row["size"] for row in study.rows()] == [144, 9, 60]
+    header, (_, *cells) = study.tables[1].cells()
+    assert header[1:] == ["9", "60", "144"]
+    assert float(cells[0]) < float(cells[1]) < float(cells[2])
+    assert "<svg" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"fold": 3}, "--set fold: unknown key 'fold'. Did you mean 'folds'"),
+        ({"tfdif.tf": "max"}, "there is no 'tfdif'. Did you mean 'tfidf'"),
+        ({"tfidf.tff": "max"}, "no parameter 'tff'"),
+        ({"corpora.7.label": "x"}, "there is no '7'"),
+        ({"seeds": list(range(900))}, "10,800 combinations"),
+        ({"task": ["clustering", "clustering"]}, "listed twice"),
+    ],
+)
+def test_a_mistake_stops_the_study_before_any_work(study_file, tmp_path, overrides, message):
+    with pytest.raises(ConfigError, match=message):
+        run(study_file, overrides=overrides, output=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
