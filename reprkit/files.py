@@ -27,6 +27,7 @@ def seen_from(folder: Path, path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
+    """A UTF-8 file's text, or an `InputError` that names the file and the line."""
     try:
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:

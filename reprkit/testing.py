@@ -4,7 +4,11 @@ import contextlib
 import copy
 import dataclasses
 import json
+import os
+import pickle
 import random
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -31,6 +35,22 @@ _SENTENCES = [
     "Дети бежали домой. 我们喜欢喝绿茶。👍",
 ]
 _UNSEEN = ["Zyzzyva quokkas Ωμέγα", "the zyzzyva sat", "x", "?!"]
+_LOADER = """
+import importlib.util, os, pickle, sys
+sys.path[:], name, file = pickle.load(sys.stdin.buffer)
+output = os.fdopen(os.dup(1), "wb")
+os.dup2(2, 1)  # the step may print
+try:
+    importlib.import_module(name)
+except ImportError:  # a test's own module, or a file of plugins
+    spec = importlib.util.spec_from_file_location(name, file)
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(name.partition(".")[0], type(sys)("package"))
+    spec.loader.exec_module(sys.modules[name])
+node, batch = pickle.load(sys.stdin.buffer)
+pickle.dump(node.apply(batch), output)
+output.close()
+"""
 
 
 class ConformanceError(PluginError, AssertionError):
@@ -66,7 +86,7 @@ def check_step(
     if labels is None:
         labels = ["abc"[row % 3] for row in range(len(texts))]
     for feed in feeds:
-        _Trial(node, feed, list(texts), list(labels)).run()
+        _Trial(node, feed, list(texts), list(labels)).run(elsewhere=feed is feeds[0])
 
 
 class _Trial:
@@ -78,7 +98,7 @@ class _Trial:
         self.feed = fit_graph(feed, Shards([Shard(Texts(texts), labels)]))[0]
         self.upstream = Upstream(dataclasses.replace(node, before=feed.end), self.feed)
 
-    def run(self) -> None:
+    def run(self, elsewhere: bool) -> None:
         texts = self.texts
         with self.rule("it fits and transforms, and leaves its input unchanged"):
             fitted = self.fit(len(texts))
@@ -86,8 +106,9 @@ class _Trial:
             whole = self.output(fitted, texts)
         with self.rule("transforming leaves its state unchanged"):
             _require(_plain(fitted.state) == state, "the state is different afterwards")
-        with self.rule("empty input works"):
-            self.output(fitted, [])
+        with self.rule("it is not random, or is seeded anew for each document"):
+            _compare(self.output(fitted, texts), whole, texts)
+        with self.rule("empty texts work"):
             self.output(fitted, ["", " "])
         with self.rule("unseen input works"):
             self.output(fitted, _UNSEEN)
@@ -97,7 +118,7 @@ class _Trial:
             _compare(together[: -len(texts) - 1 : -1], whole, texts)
             for row, text in enumerate(mixed):
                 _compare(self.output(fitted, [text]), together[row : row + 1], [text])
-        with self.rule("fitting again gives the same result"):
+        with self.rule("fitting again gives the same result, so that any randomness is seeded"):
             _compare(self.output(self.fit(len(texts)), mixed), together, mixed)
         with self.rule("a sharded fit equals a whole fit"):
             for size in (1, 7):
@@ -106,6 +127,9 @@ class _Trial:
             _compare(self.output(_reloaded(fitted), mixed), together, mixed)
         with self.rule("it can be copied to another process"):
             _compare(self.output(copy.deepcopy(fitted), mixed), together, mixed)
+        if elsewhere:
+            with self.rule("its model works in another process, where hash() and sets differ"):
+                _compare(_in_another_process(fitted, self.feed.encode(mixed)), together, mixed)
 
     @contextlib.contextmanager
     def rule(self, rule: str) -> Iterator[None]:
@@ -150,6 +174,23 @@ def _reloaded(node: Node) -> Node:
         raise TypeError(f"its state holds {error}, not arrays or plain values") from None
     loaded = dataclasses.replace(node, template=type(node.step)(**parameters))
     return loaded.restored(unpack(state, lambda name: arrays[int(name)]))
+
+
+def _in_another_process(node: Node, batch: Batch[Any]) -> Batch[Any]:
+    """What the step makes of a batch, once it is loaded under another hash seed."""
+    import cloudpickle
+
+    module = sys.modules[type(node.step).__module__]
+    file = getattr(module, "__file__", None)
+    sent = pickle.dumps((sys.path, module.__name__, file)) + cloudpickle.dumps(
+        (_reloaded(node), batch)
+    )
+    seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    command, environment = [sys.executable, "-c", _LOADER], os.environ | {"PYTHONHASHSEED": seed}
+    done = subprocess.run(command, input=sent, capture_output=True, env=environment, check=False)
+    _require(not done.returncode, done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+    result: Batch[Any] = pickle.loads(done.stdout)
+    return result
 
 
 def _require(holds: bool, fault: str) -> None:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
 import reprkit
-from reprkit import ANOTHER_PASS, Matrix, Step, Texts, Tokens
+from reprkit import ANOTHER_PASS, Matrix, Pipeline, Step, Texts, Tokens
 from reprkit.errors import ModelError, PluginError
 from reprkit_plugins.counting.count import Count
 
@@ -266,3 +267,30 @@ def test_a_subclass_of_count_sees_the_sentences():
             return Tokens.from_lists([tokens.types.take(firsts)])
 
     assert pipeline(Openings).fit(["a b. c d"]).steps[-1].terms_ == ["a", "c"]
+
+
+def test_a_step_is_never_handed_no_documents():
+    class Anonymous(Step):
+        def transform(self, tokens: Tokens) -> Matrix:
+            return Matrix.of(np.stack([[len(words), 1] for words in tokens]))
+
+    pipeline = Pipeline({"steps": [Anonymous(), "normalize"]})
+    assert pipeline.transform([]).shape == (0, 2)
+    assert pipeline.get_feature_names_out().tolist() == ["0", "1"]
+
+
+@pytest.mark.parametrize("learner", [False, True])
+def test_a_random_step_is_told_that_it_is_random(own_registry, learner):
+    @reprkit.register
+    class Noise(Step):
+        learns = learner
+
+        def learn(self, tokens: Tokens):
+            self.size_ = len(tokens)
+
+        def transform(self, tokens: Tokens) -> Matrix:
+            return Matrix.of(np.random.default_rng().random((len(tokens), 2)))
+
+    with pytest.raises(reprkit.ModelError, match="'noise' is random"):
+        Pipeline({"steps": ["noise"]}).fit(["a"]).save("model")
+        reprkit.load("model")

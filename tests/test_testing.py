@@ -1,4 +1,5 @@
 import itertools
+import random
 import threading
 from collections import Counter
 from typing import ClassVar
@@ -10,16 +11,22 @@ from reprkit import Matrix, Step, Tokens, registry
 from reprkit.testing import ConformanceError, check_step
 
 BUILT_IN = [name for name in registry().steps if registry().steps.origin(name).package == "reprkit"]
-NEED_A_DOWNLOAD = {"transformer", "spacy"}
-PARAMETERS = {"replace": {"pattern": "[aeiou]"}, "vectors": {"path": "words.vec"}}
-BEFORE = {"pool": ["one_hot"]}
+TESTED_ELSEWHERE = {"transformer", "spacy", "elmo", "column", "function"}
+PARAMETERS = {
+    "replace": {"pattern": "[aeiou]"},
+    "vectors": {"path": "words.vec"},
+    "search": {"scoring": "sum"},
+    "sklearn": {"class": "sklearn.preprocessing.MaxAbsScaler"},
+}
+BEFORE = {"pool": ["one_hot"], "sklearn": ["count"]}
 
 
-@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - NEED_A_DOWNLOAD))
+@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - TESTED_ELSEWHERE))
 def test_every_built_in_conforms(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "words.vec").write_text("3 2\nthe 1 0\ncat 0.5 2\nbank -1 3\n")
-    check_step({name: PARAMETERS.get(name)}, before=BEFORE.get(name, ()))
+    labels = [row % 3 for row in range(30)]
+    check_step({name: PARAMETERS.get(name)}, before=BEFORE.get(name, ()), labels=labels)
 
 
 @pytest.mark.parametrize(
@@ -74,10 +81,20 @@ class FailsOnUnseen(Sound):
         self.counts_ = dict(counts)
 
 
-class FailsOnNoDocuments(Sound):
+class FailsOnNoTokens(Sound):
     def transform(self, tokens: Tokens) -> Matrix:
-        tokens.lengths.max()
+        tokens.ids.max()
         return super().transform(tokens)
+
+
+class Noisy(Sound):
+    def score(self, document):
+        return random.random()
+
+
+class Hashes(Sound):
+    def score(self, document):
+        return sum(hash(word) % 100 for word in document)
 
 
 class LearnsInTransform(Sound):
@@ -129,7 +146,9 @@ def test_a_sound_step_passes_unregistered():
         (KeepsAnObject, "saving changes nothing: its state holds"),
         (KeepsALock, "another process"),
         (FailsOnUnseen, "unseen input"),
-        (FailsOnNoDocuments, "empty input"),
+        (FailsOnNoTokens, "empty texts"),
+        (Noisy, "not random"),
+        (Hashes, "another process, where hash"),
         (LearnsInTransform, "state unchanged"),
         (Unseeded, "fitting again"),
         (ChangesItsInput, "transform changed its input"),

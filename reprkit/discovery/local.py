@@ -1,8 +1,10 @@
 """Plugins that are not installed: a class in a notebook, or a Python file."""
 
+import contextlib
 import copyreg
 import functools
 import hashlib
+import importlib
 import inspect
 import os
 import re
@@ -10,7 +12,7 @@ import sys
 import traceback
 import types
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -67,7 +69,8 @@ def load_plugin(path: str | os.PathLike[str]) -> types.ModuleType:
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     try:
-        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        with _importing_from(file.parent):
+            exec(compile(source, file, "exec", dont_inherit=True), vars(module))
         registry().add_plugin(module, _origin(module.__name__), exclusive=True)
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
@@ -82,6 +85,23 @@ def load_plugin(path: str | os.PathLike[str]) -> types.ModuleType:
             copyreg.pickle(value, functools.partial(_reduce_step, file, name))
     _loaded[file] = source, module
     return module
+
+
+@contextlib.contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Let a plugin import the modules beside it, also if another's has the same name."""
+    others = {file.parent for file in _loaded} - {folder}
+    for name in (file.stem for file in folder.glob("*.py")):
+        if Path(getattr(sys.modules.get(name), "__file__", None) or "/").parent in others:
+            del sys.modules[name]
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        if str(folder) not in sys.path:  # last, for imports inside its functions
+            sys.path.append(str(folder))
 
 
 def plugin_files() -> list[Path]:

@@ -52,7 +52,7 @@ def fit_graph(
         node, shards = fit(node, shards, Upstream(node, fitted))
         fitted.append(node)
         if node.key in schedule:
-            shards = shards.map(partial(_run, node, schedule[node.key] | keep))
+            shards = shards.map(partial(_run, StepGraph(fitted), schedule[node.key] | keep))
     return StepGraph(fitted), shards
 
 
@@ -100,10 +100,10 @@ def _training_pass(
 
     def tally_training(shard: Shard) -> _Total | None:
         batch, labels, held_out = shard.outputs[node.before], shard.labels, shard.held_out
+        if not len(batch) or (held_out is not None and held_out.all()):
+            return None
         if held_out is not None and held_out.any():
             rows = np.flatnonzero(~held_out)
-            if not len(rows):
-                return None
             batch, labels = batch.take(rows), labels and [labels[row] for row in rows.tolist()]
         return _Total(tally(Shard(batch, labels)), labels is not None)
 
@@ -114,7 +114,10 @@ def _training_pass(
 
     shards, total = shards.tally(node.name, tally_training, merge_totals)
     if total is None:
-        raise InputError(f"Step '{node.name}' has nothing to learn from: every row is a test row.")
+        raise InputError(
+            f"Step '{node.name}' has nothing to learn from: every row is a test row. "
+            "Give --learn-from-all, or pass corpus.without_splits()."
+        )
     if node.step.needs_labels and not total.labelled:
         raise _no_labels(node)
     return shards, total.value
@@ -143,8 +146,13 @@ def _with_source(shard: Shard) -> Shard:
     return shard if shard.outputs else shard._replace(outputs={SOURCE: shard.batch})
 
 
-def _run(node: Node, keep: Set[str], shard: Shard) -> Shard:
-    outputs = node.run(shard.outputs, keep)
+def _run(graph: StepGraph, keep: Set[str], shard: Shard) -> Shard:
+    """Take a shard through the graph's last node."""
+    node = graph[graph.end]
+    if len(shard.batch):
+        outputs = node.run(shard.outputs, keep)
+    else:  # such as an empty partition on a cluster
+        outputs = {**shard.outputs, node.key: graph.until(node.key).apply(Texts([]))}
     return shard._replace(batch=outputs[node.key], outputs=outputs)
 
 

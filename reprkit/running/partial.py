@@ -12,7 +12,8 @@ from typing import Any
 from reprkit.errors import ConfigError
 from reprkit.running.fitting import fit_graph, tally_pass
 from reprkit.running.shards import Shards
-from reprkit.steps import ANOTHER_PASS, BatchType, Node, Step, StepGraph, Upstream
+from reprkit.steps import ANOTHER_PASS, BatchType, Node, Step, StepGraph, Tally, Upstream
+from reprkit.strings import sort_order
 
 _KEPT = "partial_fit_"  # a learner's saved state: what it had before learning, and its tally
 _LEVELS = ["nothing", "presence", "values", "anything"]
@@ -28,6 +29,7 @@ def add_piece(graph: StepGraph, shards: Shards) -> StepGraph:
     resuming, vocabularies = has_tallies(graph), {key for key, _ in _pairs(graph)}
     learners = [node for node in graph if node.step.learns]
     feeding = {key for node in learners for key in graph.until(node.before).nodes}
+    followers = {key for _, key in _pairs(graph)}
     nodes: list[Node] = []
 
     def add(node: Node, shards: Shards, upstream: Upstream) -> tuple[Node, Shards]:
@@ -46,6 +48,8 @@ def add_piece(graph: StepGraph, shards: Shards) -> StepGraph:
             tallier.fit_with(tallier.step.learn, total)
         if resuming:
             total = tallier.call(tallier.step.merge, copy.deepcopy(earlier), total)
+        if node.key in followers or getattr(node.step, "order", "first_seen") != "first_seen":
+            total = _sorted(total)
         nodes.append(node.restored({_KEPT: (prepared, total)}))
         return tallier if leads else idle, shards.last_pass()
 
@@ -67,6 +71,19 @@ def relearn(graph: StepGraph) -> StepGraph:
                 raise _refusal(f"'{node.name}' reads the corpus more than once")
         fitted.append(node)
     return StepGraph(fitted)
+
+
+def _sorted(tally: Any) -> Any:
+    """A tally is saved with the model, and its order would spell out the first documents."""
+    if type(tally) is tuple:
+        return tuple(map(_sorted, tally))
+    if type(tally) is dict:
+        return {key: _sorted(tally[key]) for key in sorted(tally, key=repr)}
+    if not isinstance(tally, Tally):
+        return tally
+    order = sort_order(tally.terms)
+    sums = {name: values[order] for name, values in _sorted(tally.sums).items()}
+    return Tally(tally.terms.take(order), sums, **_sorted(tally.totals))
 
 
 class _Idle(Step):

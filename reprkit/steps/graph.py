@@ -6,7 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from reprkit.batches import Batch, Texts
+from reprkit.batches import Batch, Texts, Tokens
 from reprkit.steps.node import Node, Outputs
 from reprkit.steps.parameters import written_parameters
 from reprkit.steps.step import BatchType, Step
@@ -50,6 +50,11 @@ class StepGraph:
 
     def apply(self, batch: Batch[Any], queries: bool = False) -> Batch[Any]:
         """Take one batch of documents, or of `queries`, through the fitted steps."""
+        if not len(batch):  # steps are spared that case
+            blank = (
+                Tokens.from_lists([[]]) if isinstance(batch, Tokens) else Texts.for_any_column([""])
+            )
+            return self.apply(blank, queries).part(0, 0)
         outputs: Outputs = {SOURCE: batch}
         for key, keep in self._whole_schedule.items():
             outputs = self.nodes[key].run(outputs, keep, queries)

@@ -1,7 +1,6 @@
 """A step in its place in a graph. The runner copies, calls and checks a step only through this."""
 
 import copy
-import time
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from reprkit.batches import Batch
-from reprkit.compiled import compile_seconds
 from reprkit.errors import InputError, PluginError, ReprkitError
+from reprkit.steps.clock import clock
 from reprkit.steps.parameters import parameter_values, spelled, written_parameters
 from reprkit.steps.state import check_changes, is_state, state_of
 from reprkit.steps.step import BatchType, Step, has_argument, signature_of
@@ -128,7 +127,7 @@ class Node:
 
     def call(self, method: Any, *arguments: Any) -> Any:
         """Run one of the step's methods, so that a failure names the step."""
-        start = _clock()
+        start = clock()
         try:
             return method(*arguments)
         except ReprkitError as error:
@@ -141,7 +140,7 @@ class Node:
                 f"Step '{self.name}' failed in {method.__name__}. {type(error).__name__}: {error}"
             ) from error
         finally:
-            self.seconds += _clock() - start
+            self.seconds += clock() - start
 
     def _check_output(self, result: Batch[Any], batch: Batch[Any], expected: BatchType) -> None:
         if type(result) is not expected:
@@ -163,11 +162,6 @@ class Node:
     def __repr__(self) -> str:
         changed = {} if self.branches else written_parameters(self.template, defaults=False)
         return f"{self.name}({spelled(changed)})"
-
-
-def _clock() -> float:
-    """Stands still while kernels compile."""
-    return time.perf_counter() - compile_seconds()
 
 
 def _mismatch(result: Batch[Any], given: Batch[Any]) -> str | None:

@@ -72,7 +72,7 @@ def test_a_plugin_works_in_sweeps_threads_models_and_listings(site, tmp_path, co
         print(reprkit.load("model").transform(["cattle dogma"]).toarray())
     """
     printed = python("-c", textwrap.dedent(script), cwd=tmp_path)
-    assert printed.splitlines() == ["ca do", "cat car dog", "[[1 0 1]]"]
+    assert printed.splitlines() == ["ca do", "car cat dog", "[[0 1 1]]"]
     assert "prefix: Tokens → Tokens, from acme 1.2" in command("steps", "prefix").stdout
     assert '"prefix"' in command("schema").stdout
 

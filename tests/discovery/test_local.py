@@ -277,3 +277,12 @@ def test_the_config_of_a_winner_runs_as_it_is(config, command, tmp_path):
     reprkit.compare(texts, "project/config.yaml", labels=["food", "travel"] * 10, output="a/b")
     run = command("encode", "example", "-c", "a/b/winner.yaml")
     assert run.returncode == 0, run.stderr
+
+
+def test_each_file_imports_the_module_beside_it(own_registry, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "beside_a_plugin.py").write_text(f"VALUE = {name!r}")
+        (tmp_path / name / "plugin.py").write_text("from beside_a_plugin import VALUE")
+    assert [reprkit.load_plugin(f"{name}/plugin.py").VALUE for name in "ab"] == ["a", "b"]

@@ -8,6 +8,7 @@ import numpy as np
 from reprkit.batches import Batch, Texts
 from reprkit.steps.caching import store
 from reprkit.steps.caching.keys import document_keys, work_key
+from reprkit.steps.clock import add_spared, clock
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -31,11 +32,13 @@ def cached(method: Method) -> Method:
         rows = {key: row for row, key in enumerate(keys)}
         parts = store.read(list(rows))
         found = {key for part in parts for key in part.keys}
+        add_spared(sum(part.seconds * len(part.keys) for part in parts))
         if missing := [key for key in rows if key not in found]:
+            start = clock()
             new = method(self, batch.take(np.array([rows[key] for key in missing])), *arguments)
             if not isinstance(new, Batch) or new.fault() or len(new) != len(missing):
                 return new  # for the runner to say what is wrong with it
-            parts.append(store.Part(missing, new))
+            parts.append(store.Part(missing, new, (clock() - start) / len(missing)))
             store.write(parts[-1])
         return _in_order(parts, keys)
 

@@ -41,11 +41,13 @@ class Part(NamedTuple):
 
     keys: list[bytes]
     batch: Batch[Any]
+    seconds: float = 0.0
+    """What encoding one of them took."""
 
     def take(self, rows: list[int]) -> "Part":
         if len(rows) == len(self.keys):
             return self
-        return Part([self.keys[row] for row in rows], self.batch.take(np.array(rows)))
+        return Part([self.keys[row] for row in rows], self.batch.take(np.array(rows)), self.seconds)
 
 
 def cache_folder() -> Path:
@@ -85,8 +87,8 @@ def write(part: Part) -> None:
     with _failure_is_a_miss(), _connect() as database:
         database.execute("BEGIN IMMEDIATE")
         for start in rows[::_DOCUMENTS]:
-            keys, batch = part.take(rows[start : start + _DOCUMENTS])
-            content = pickle.dumps((keys, batch), pickle.HIGHEST_PROTOCOL)
+            piece = part.take(rows[start : start + _DOCUMENTS])
+            keys, content = piece.keys, pickle.dumps(tuple(piece), pickle.HIGHEST_PROTOCOL)
             if len(content) > min(limit, _LARGEST_BATCH):
                 continue
             values = zlib.crc32(content), content
