@@ -136,7 +136,7 @@ def _is_elided(data: Bytes, start: int, apostrophe: int, elided: Ints) -> bool:
     for at in range(start, apostrophe if apostrophe - start < 8 else start):
         word = word << 8 | data[at] | 0x20  # in lower case
     fits = following == 0xC3 or following == 0xC5  # as é and œ start
-    if _is_letter(following):
+    if _is_letter(data[apostrophe + 1]):
         fits = word & 0xFF == ord("l") or _VOWELS >> (following & 31) & 1 == 1
     for known in elided:
         if word == known:

@@ -155,8 +155,8 @@ class Transformer(Step):
 
 def _require_readable(texts: Texts, encoded: Batch[Any]) -> None:
     """Refuse texts of which most are in a script that the model lacks. One alone is no corpus."""
-    doubtful = np.flatnonzero(5 * np.asarray(encoded.unknown_counts) > encoded.lengths).tolist()
-    unread = [texts[row] for row in doubtful if _is_foreign(texts[row])]
+    counts = zip(texts, encoded.lengths, np.asarray(encoded.unknown_counts), strict=True)
+    unread = [text for text, *own in counts if not text.isascii() and _is_unread(text, *own)]
     if len(unread) > max(np.count_nonzero(encoded.lengths) / 2, 1):
         raise InputError(
             f"The model cannot read {len(unread):,} of {len(texts):,} texts, such as "
@@ -165,10 +165,16 @@ def _require_readable(texts: Texts, encoded: Batch[Any]) -> None:
         )
 
 
-def _is_foreign(text: str) -> bool:
-    """Whether most letters are beyond ASCII. Emoji are unknown too, but no sign of a language."""
-    letters = [character for character in text if character.isalpha()]
-    return 2 * sum(map(str.isascii, letters)) < len(letters)
+def _is_unread(text: str, tokens: int, unknown: int) -> bool:
+    """Whether a text in another script is much unknown, or is spelled out letter by letter.
+
+    Emoji are unknown too, but no sign of a language.
+    """
+    letters = [character for character in text[:1000] if character.isalpha()]
+    if 2 * sum(map(str.isascii, letters)) >= len(letters):
+        return False
+    is_alphabetic = max(letters) < "\u2e80"  # from there on, a character may well be a token
+    return 5 * unknown > tokens or (is_alphabetic and tokens > 8 + 0.7 * len("".join(text.split())))
 
 
 @hookimpl

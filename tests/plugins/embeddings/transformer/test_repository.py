@@ -91,14 +91,13 @@ def test_an_export_for_javascript_takes_the_settings_of_its_original(hub, tiny):
 
 
 def test_a_resumed_comparison_notices_a_new_revision(hub, tiny, tmp_path, monkeypatch):
-    def journal_after_comparing():
+    def reused():
         config = {"steps": [{"transformer": {"model": "someone/tiny", "per": "document"}}]}
-        texts = ["river bank", "", "bank loans", "what", "loan"]
-        reprkit.compare(texts, config, labels=list("aabbb"), folds=2, output=tmp_path / "out")
-        return list((tmp_path / "out/.trials").iterdir())
+        texts, output = ["river bank", "", "bank loans", "what", "loan"], tmp_path / "out"
+        return reprkit.compare(texts, config, labels=list("aabbb"), folds=2, output=output).reused
 
     monkeypatch.setattr(OutputFolder, "write", lambda *_: None)
-    assert len(journal_after_comparing()) == len(journal_after_comparing()) == 2
+    assert [reused(), reused()] == [0, 2]
     tiny.write_network(-np.eye(5))
     hub.publish("someone/tiny", "second", tiny)
-    assert len(journal_after_comparing()) == 4
+    assert reused() == 0

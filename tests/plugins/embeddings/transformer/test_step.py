@@ -9,10 +9,10 @@ import pytest
 import safetensors.numpy
 
 import reprkit
-from reprkit import ConfigError, InputError, Texts
+from reprkit import ConfigError, InputError, Matrix, Strings, Texts
 from reprkit.testing import check_step
 from reprkit_plugins.embeddings.transformer.encoder import Encoder
-from reprkit_plugins.embeddings.transformer.step import Transformer
+from reprkit_plugins.embeddings.transformer.step import Transformer, _require_readable
 
 TEXTS = ["river bank", "", "bank loans", "what", "bank " * 9 + "loan"]
 CHINESE = ["房间很干净", "服务太差了", "位置非常不错 bank", "早餐一般"]
@@ -158,6 +158,19 @@ def test_unknown_pieces_are_counted_and_an_unreadable_corpus_is_refused(tiny, pe
         step.transform(Texts([*CHINESE, "bank"]))
     for texts in CHINESE[:1], ["👍", "🎉"]:
         assert step.transform(Texts(texts)).unknown_counts.all()
+
+
+def test_a_script_that_is_spelled_letter_by_letter_is_not_read():
+    texts = ["Сегодня в нашем городе была очень хорошая и тёплая погода"] * 2
+
+    def encoded(tokens):
+        return Matrix(
+            np.zeros(2), None, np.arange(3), Strings.of("x"), np.full(2, tokens), np.zeros(2)
+        )
+
+    _require_readable(texts, encoded(13))
+    with pytest.raises(InputError, match="cannot read 2 of 2"):
+        _require_readable(texts, encoded(49))
 
 
 def test_the_language_chooses_among_models(tiny, tmp_path):
