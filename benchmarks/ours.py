@@ -6,8 +6,8 @@ from benchmarks.peers.words import STOP_WORDS
 
 SPLIT = {"tokenize": {"rule": "whitespace", "sentences": False}}
 WORDS = ["lowercase", {"tokenize": {"rule": "sklearn", "sentences": False}}]
-SORTED = {"count": {"order": "alphabetical"}}
-COUNTS = [*WORDS, SORTED]
+FIRST_SEEN = {"order": "first_seen"}  # as a peer that fills a dict numbers its words
+COUNTS = [*WORDS, "count"]
 GRAPHS = [*WORDS, "graph_of_words"]
 KEYWORDS = [*WORDS, {"graph_of_words": {"directed": False}}, "keywords"]
 

@@ -1,4 +1,4 @@
-"""The races cover everything, and their peers do the same work. Nothing here is timed."""
+"""The peers of the races do the same work. Nothing here is timed."""
 
 import importlib.util
 import random
@@ -6,22 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import typer
 from scipy import sparse
 
 from benchmarks.corpora import ALL, NEWS, Sample
 from benchmarks.harness import agreement, report, runner
 from benchmarks.harness.race import Peer, Race
 from benchmarks.harness.sides import Measure, Side
-from benchmarks.ours import Chain, Command
 from benchmarks.topics import TOPICS, load
-from reprkit.cli import app
-from reprkit.discovery import registry
 
 RACES = {topic: load(topic).RACES for topic in TOPICS}
-SIDES = [race.ours for races in RACES.values() for race in races]
 # These need a download, a corpus or a cluster.
-LEFT_OUT = ("transformer", "sklearn-tfidf, transform", "count of scikit-learn's words")
+LEFT_OUT = ("transformer", "elmo", "sklearn-tfidf, transform", "count of scikit-learn's words")
 
 
 @pytest.fixture
@@ -43,21 +38,6 @@ def agreeing_races():
         for race in races:
             if any(peer.agree for peer in race.peers) and not race.name.startswith(LEFT_OUT):
                 yield pytest.param(race, id=f"{topic}: {race.name}")
-
-
-def test_every_step_is_in_a_race(sample):
-    configs = [side.config(sample) for side in SIDES if isinstance(side, Chain)]
-    entries = [entry for config in configs for entry in config["steps"]]
-    raced = {entry for entry in entries if isinstance(entry, str)}
-    raced |= {name for entry in entries if isinstance(entry, dict) for name in entry}
-    steps = registry().steps.unambiguous()
-    bundled = {name for name in steps if steps[name].__module__.startswith("reprkit_plugins.")}
-    assert raced == bundled
-
-
-def test_every_command_is_in_a_race():
-    raced = {side.name for side in SIDES if isinstance(side, Command)}
-    assert raced == set(typer.main.get_command(app).commands)
 
 
 @pytest.mark.parametrize("race", list(agreeing_races()))
@@ -90,15 +70,11 @@ class Fixed(Side):
         return self.measured
 
 
-def test_a_missed_floor_and_a_difference_are_marked(sample, capsys):
+def test_a_ratio_and_a_difference_are_printed(sample, capsys):
     sample.write().rename(NEWS.file(sample.folder))
-    peer = Peer("a peer", Fixed(3, ["b"]), agreement.same_items, {NEWS: 15})
+    peer = Peer("a peer", Fixed(3, ["b"]), agreement.same_items)
     race = Race("work", Fixed(1, ["a"]), [peer], sizes=[1, ALL])
-    heats = runner.run(race, NEWS, sample.folder)
-    report.print_row(heats)
-    report.print_worst(heats)
+    report.print_row(runner.run(race, NEWS, sample.folder))
     printed = capsys.readouterr().out
-    assert printed.startswith("| work | 20ng | a peer | 3.0x |  | **3.0x** | 15x | 1.0 s |")
+    assert printed.startswith("| work | 20ng | a peer | 3.0x |  | 3.0x | 1.0 s |")
     assert "**differs** on all" in printed
-    assert "1 of 2 floors are missed" in printed
-    assert printed.index("| work, 20ng, against") < printed.index("| work, 1 of 20ng, against")

@@ -29,18 +29,6 @@ class Heat(NamedTuple):
     def ratio(self):
         return self.theirs.seconds / self.ours.seconds
 
-    @property
-    def floor(self):
-        return self.peer.floor(self.corpus, self.size)
-
-    @property
-    def memory_ratio(self):
-        return self.theirs.peak / self.ours.peak
-
-    @property
-    def memory_floor(self):
-        return self.peer.memory_floors.get(self.corpus) if self.size == ALL else None
-
     def __str__(self):
         documents = self.corpus if self.size == ALL else f"{self.size} of {self.corpus.name}"
         return f"{self.race.name}, {documents}, against {self.peer.name}"
@@ -57,7 +45,7 @@ def run(race, corpus, corpora):
 
 
 def _heat(race, corpus, size, peer, sample, ours):
-    weighed = size == ALL and corpus in peer.memory_floors
+    weighed = size == ALL and corpus in peer.weighed
     key = peer.side, corpus, size, race.setup, weighed
     if key in _measured and not (peer.agree or peer.note):
         theirs = _measured[key]

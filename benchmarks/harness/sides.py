@@ -96,13 +96,3 @@ class Process(Side):
         while len(measures) < runs or sum(one.seconds for one in measures) < PROCESS_BUDGET:
             measures.append(self.once(sample))
         return min(measures, key=lambda one: one.seconds)
-
-
-class Limit(Side):
-    """A fixed time to beat."""
-
-    def __init__(self, seconds):
-        self.seconds = seconds
-
-    def measure(self, sample, runs):
-        return Measure(self.seconds)

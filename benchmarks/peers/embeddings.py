@@ -3,7 +3,6 @@
 import numpy as np
 
 EPOCHS, THREADS = 2, 2
-MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX export of the sentence-transformers model
 _BATCH = 8
 
 
@@ -40,12 +39,6 @@ def load_vectors(file):
     return KeyedVectors.load_word2vec_format(file, binary=True)
 
 
-def token_vectors(sample):
-    """Like reprkit, it gives the table and each document's rows in it, and copies no vector."""
-    vectors = load_vectors(sample.folder / "vectors.bin")
-    return vectors.vectors, [_rows(vectors, text) for text in sample.texts]
-
-
 def gensim_means(sample):
     vectors = load_vectors(sample.folder / "vectors.bin")
 
@@ -67,31 +60,3 @@ def numpy_means(sample):
 
 def _rows(vectors, text):
     return list(map(vectors.key_to_index.get, text.split()))
-
-
-def sentence_vectors(_):
-    """As sentence-transformers does it: padded batches of texts of like length."""
-    import onnxruntime
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
-    network = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
-
-    def means(documents):
-        lengths = np.array(list(map(len, documents)))[:, None]
-        mask = (np.arange(lengths.max()) < lengths).astype(np.int64)
-        ids = np.zeros_like(mask)
-        ids[mask > 0] = np.concatenate(documents)
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        return (network.run(None, inputs)[0] * mask[..., None]).sum(axis=1) / lengths
-
-    def encode(sample):
-        encodings = tokenizer.encode_batch(sample.texts, padding=None, truncation=None)
-        documents = [list(encoding.ids) for encoding in encodings]
-        order = np.argsort(list(map(len, documents)))
-        batches = np.split(order, range(_BATCH, len(order), _BATCH))
-        found = np.vstack([means([documents[at] for at in batch]) for batch in batches])
-        return found[np.argsort(order)]
-
-    return encode

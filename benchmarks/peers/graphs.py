@@ -34,10 +34,6 @@ def weighted_graph_of(texts):
     return graph
 
 
-def graphs(sample):
-    return [weighted_graph_of([text]) for text in sample.texts]
-
-
 def keywords_of(text):
     """The third of the words whose neighbours have the highest core numbers."""
     counts = Counter(words := words_of(text))

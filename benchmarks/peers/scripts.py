@@ -46,6 +46,33 @@ def compare():
     print(json.dumps({name: table.mean(axis=0).tolist() for name, table in tables.items()}))
 
 
+def vocabulary():
+    import numpy as np
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    X = (vectorizer := CountVectorizer()).fit_transform(_texts())
+    terms, counts = vectorizer.get_feature_names_out(), np.ravel(X.sum(axis=0))
+    documents, order = X.getnnz(axis=0), np.argsort(-counts, kind="stable")
+    lines = (f"{terms[at]},{counts[at]},{documents[at]}" for at in order)
+    Path("theirs.csv").write_text("\n".join(["term,count,documents", *lines]), "utf-8")
+
+
+def cluster():
+    import numpy as np
+    from sklearn.cluster import KMeans
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.preprocessing import normalize
+
+    texts, vectorizer = list(_texts()), TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    X = vectorizer.fit_transform(texts)
+    rows, terms = normalize(TruncatedSVD(50).fit_transform(X)), vectorizer.get_feature_names_out()
+    model = KMeans(12, n_init=3).fit(rows)
+    for number, typical in enumerate(model.transform(rows).argmin(axis=0)):
+        excess = np.ravel(X[model.labels_ == number].mean(axis=0) - X.mean(axis=0))
+        print(number, *terms[np.argsort(-excess)[:8]], texts[typical][:160])
+
+
 def graph():
     import networkx as nx
 

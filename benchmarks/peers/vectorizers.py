@@ -3,6 +3,8 @@
 A process is weighed with this module in it, so each function imports what only it needs.
 """
 
+import unicodedata
+
 from sklearn.feature_extraction import text as scikit_learn
 
 from benchmarks.peers.words import STOP_WORDS, prefix, words_of
@@ -28,9 +30,17 @@ def tfidf_of_prefixes(sample):
 
 
 def tfidf_by_icu(sample):
-    from benchmarks.peers.text import icu_words
+    import regex
+    from icu4py.breakers import WordBreaker
 
-    return _tfidf(sample, lambda text: icu_words(text.lower()))
+    emoji = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3"
+    holds_a_word = regex.compile(rf"[\p{{L}}\p{{N}}]|[©®™]\ufe0f|(?![©®™])[{emoji}]").search
+
+    def words(text):
+        segments = WordBreaker(unicodedata.normalize("NFC", text.lower()).replace("’", "'"), "en")
+        return [word for word in segments if word != " " and (word.isalnum() or holds_a_word(word))]
+
+    return _tfidf(sample, words)
 
 
 def fitted_tfidf(texts):

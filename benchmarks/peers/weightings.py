@@ -13,14 +13,6 @@ from benchmarks.peers.words import words_of
 KEEP, DIMENSIONS = 1000, 100
 
 
-def unit_rows(sample):
-    return normalize(CountVectorizer(dtype=np.float64).fit_transform(sample.texts), copy=False)
-
-
-def single_precision(sample):
-    return CountVectorizer(dtype=np.float32).fit_transform(sample.texts)
-
-
 def bm25(sample):
     index = bm25s.BM25(k1=1.2)
     tokens = bm25s.tokenize(sample.texts, stopwords=None, show_progress=False)

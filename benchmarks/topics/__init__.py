@@ -4,7 +4,6 @@ import importlib
 
 TOPICS = [
     "vectorizers",
-    "steps",
     "weightings",
     "reading",
     "commands",
@@ -12,7 +11,9 @@ TOPICS = [
     "compare",
     "predict",
     "search",
+    "keyphrases",
     "embeddings",
+    "encoders",
     "scale",
 ]
 

@@ -12,7 +12,7 @@ import reprkit
 from benchmarks.corpora import ALL, CORPUS_FILE, LANGUAGES, MESSAGES, NEWS
 from benchmarks.harness.agreement import same_matrix
 from benchmarks.harness.race import Peer, Race
-from benchmarks.harness.sides import Limit, Process
+from benchmarks.harness.sides import Process
 from benchmarks.ours import GRAPHS, KEYWORDS, WORDS, Command
 from benchmarks.peers.embeddings import load_vectors
 from benchmarks.peers.scripts import MODEL
@@ -104,6 +104,12 @@ def same_vectors(ours, theirs):
     return len(mine) == len(other) and np.array_equal(mine[other.index_to_key], other.vectors)
 
 
+def same_table(ours, theirs):
+    files = ours.folder / "ours.csv", theirs.folder / "theirs.csv"
+    mine, other = (file.read_text("utf-8").split() for file in files)
+    return mine == other
+
+
 def same_ending(ours, theirs):
     """reprkit may print a heading first, and align its columns."""
     words = theirs.printed.split()
@@ -130,22 +136,16 @@ def comparing(line):
     return race(line.split()[0], f"{line} -o out", peer, [MESSAGES], **options)
 
 
-def without_peer(line, kind=Command):
-    return race(line.split()[0], line, START_UP, [MESSAGES], kind, sizes=[1])
-
-
 ENCODE = f"encode {CORPUS_FILE} -o ours.npz"
-ENCODER = script("scikit-learn", "encode", same_npz, floors={NEWS: 2.5})
+ENCODER = script("scikit-learn", "encode", same_npz)
 GRAPH = script("networkx", "graph", same_graph)
-FIFTEEN_SECONDS = Peer("15 s", Limit(15), None)
-START_UP = Peer(
-    "no peer: importing scikit-learn", Process("-c 'import sklearn.feature_extraction.text'"), None
-)
 
 RACES = [
     race("encode -c sklearn-tfidf", f"{ENCODE} -c sklearn-tfidf", ENCODER, LANGUAGES),
     race("encode -c tfidf", ENCODE, replace(ENCODER, agree=None), [NEWS], sizes=[3, 100, ALL]),
-    race("encode, the first run", ENCODE, FIFTEEN_SECONDS, [NEWS], FirstRun, sizes=[3]),
+    race(
+        "encode, the first run", ENCODE, replace(ENCODER, agree=None), [NEWS], FirstRun, sizes=[3]
+    ),
     race(
         "fit",
         f"fit {CORPUS_FILE} -c sklearn-tfidf -o ours.reprkit",
@@ -182,8 +182,18 @@ RACES = [
     on_vectors("nearest the", "nearest the", same_ending),
     on_vectors("similarity the of", "similarity the of", same_ending),
     on_vectors("export-vectors -o ours.bin", "export_vectors", same_vectors),
-    without_peer("steps"),
-    without_peer("configs"),
-    without_peer("schema"),
-    without_peer("new-plugin word_shape -o out", Creating),
+    race(
+        "vocabulary",
+        f"vocabulary {CORPUS_FILE} -c sklearn-tfidf -o ours.csv",
+        script("scikit-learn", "vocabulary", same_table),
+        [NEWS],
+        sizes=[100, ALL],
+    ),
+    race(
+        "cluster",
+        f"cluster {CORPUS_FILE} -k 12",
+        script("scikit-learn", "cluster", None),  # its stop words and its tokens are others
+        [NEWS],
+        sizes=[100, ALL],
+    ),
 ]

@@ -2,6 +2,8 @@
 
 import pickle
 
+import numpy as np
+
 import reprkit
 from benchmarks.corpora import ALL, CORPUS_FILE, Corpus
 from benchmarks.harness.race import Peer, Race
@@ -10,8 +12,8 @@ from benchmarks.ours import SPLIT, WORDS
 from benchmarks.peers import comparing as peers
 from reprkit.experiments import compare
 from reprkit.experiments.folds import cross_validate
-from reprkit.experiments.tasks import Classification
 
+COSTS = [0.03, 0.1, 0.3, 1, 3, 10]
 SWEEP = {
     "name": "tfidf",
     "steps": ["$terms", "count", {"tfidf": {"tf": "$tf"}}],
@@ -31,7 +33,7 @@ def with_plan(sample):
     plan = cross_validate(reprkit.read_corpus(sample.write()), folds=5, seed=0)
     folds = [[plan.rows(parts) for parts in fold] for fold in plan.folds]
     test = plan.test and [plan.rows(parts) for parts in plan.test]
-    arguments = list(plan.texts), plan.codes, folds, test, Classification().values
+    arguments = list(plan.texts), plan.codes, folds, test, COSTS
     (sample.folder / "plan.pickle").write_bytes(pickle.dumps(arguments))
     return sample
 
@@ -48,10 +50,12 @@ def script(sample):
 
 
 def gap(comparison, tables):
-    """The largest difference in accuracy, at the costs that reprkit chose."""
+    """The largest difference in accuracy, at the script's costs nearest to reprkit's."""
 
     def theirs(entry):
-        return tables[entry.name][range(len(entry.choices)), entry.choices].mean()
+        chosen = np.take(comparison.task.new_head().settings.values, entry.choices)
+        nearest = abs(np.log(np.divide.outer(chosen, COSTS))).argmin(axis=1)
+        return tables[entry.name][range(len(nearest)), nearest].mean()
 
     return max(abs(entry.cv["accuracy"].mean - theirs(entry)) for entry in comparison.entries)
 
@@ -65,7 +69,6 @@ SCRIPT = Peer(
     "scikit-learn, 2 jobs",
     Prepared(script),
     same_accuracies,
-    usual_floor=2,
     note=lambda comparison, tables, _: f"within {100 * gap(comparison, tables):.2f} points",
 )
 RACES = [

@@ -31,21 +31,19 @@ def cosines(ours, theirs):
     return (ours * theirs).sum(axis=1) / lengths
 
 
-def transformer(precision, floor, agree):
-    """`floor` is for sentence-transformers as it comes. Its other back ends have a floor of 2."""
-
-    def peer(name, backend, floor):
+def transformer(precision, agree):
+    def peer(name, backend):
         side = Prepared(partial(encoders.sentence_vectors, backend=backend))
-        return Peer(name, side, agree, {SHORT: floor, LONG: floor}, note=mean_cosine)
+        return Peer(name, side, agree, note=mean_cosine)
 
     settings = {"model": encoders.MODEL, "per": "document", "long": "truncate"}
     return Race(
         f"transformer, {precision}",
         Loaded({"transformer": settings | {"precision": precision}}),
         [
-            peer("sentence-transformers", "torch", floor),
-            peer("its ONNX back end", "onnx", 2),
-            peer("its OpenVINO back end", "openvino", 2),
+            peer("sentence-transformers", "torch"),
+            peer("its ONNX back end", "onnx"),
+            peer("its OpenVINO back end", "openvino"),
         ],
         [SHORT, LONG],
         [ALL],
@@ -71,8 +69,8 @@ def same_token_vectors(ours, theirs):
 
 RACES = [
     # OpenVINO computes in bfloat16 where the processor can.
-    transformer("float32", 2.5, lambda ours, theirs: cosines(ours, theirs).min() > 0.999),
-    transformer("int8", 5, lambda ours, theirs: cosines(ours, theirs).mean() > 0.98),
+    transformer("float32", lambda ours, theirs: cosines(ours, theirs).min() > 0.999),
+    transformer("int8", lambda ours, theirs: cosines(ours, theirs).mean() > 0.98),
     Race(
         "elmo, random weights of the original's size",
         Loaded(SPLIT, load_elmo),

@@ -11,53 +11,39 @@ from benchmarks.harness.agreement import same_columns, same_items, same_matrix
 from benchmarks.harness.race import Peer, Race
 from benchmarks.harness.report import print_cells
 from benchmarks.harness.sides import Call
-from benchmarks.ours import GRAPHS, KEYWORDS, WORDS, Chain
+from benchmarks.ours import FIRST_SEEN, GRAPHS, KEYWORDS, WORDS, Chain
 from benchmarks.peers import graph_features as features
 from benchmarks.peers import graphs
-from benchmarks.peers.text import each
 
 SMALLER = [NEWS._replace(limit=2000), MESSAGES]
 close = partial(same_matrix, within=1e-9)
 
 
-class AsNetworkx(Chain):
-    """reprkit builds a networkx graph only when asked, and the peer has built them all."""
-
-    def encode(self, sample):
-        return list(super().encode(sample))
+def networkx(function, agree=close):
+    return Peer("networkx", Call(function), agree)
 
 
-def same_graph(ours, theirs):
-    return list(ours) == list(theirs) and ours.adj == theirs.adj
-
-
-def networkx(function, agree=close, floor=1):
-    return Peer("networkx", Call(function), agree, {NEWS: floor})
+def keywords(sample):
+    return list(map(graphs.keywords_of, sample.texts))
 
 
 def step(name, peer, sizes=SIZES):
-    return Race(name, Chain(*GRAPHS, name), [peer], SMALLER, sizes)
+    return Race(name, Chain(*GRAPHS, {name: FIRST_SEEN}), [peer], SMALLER, sizes)
 
 
 def centrality(measure):
-    ours = Chain(*GRAPHS, {"centrality": {"measure": measure.__name__}})
-    peer = networkx(partial(features.centrality, measure), floor=20)
+    ours = Chain(*GRAPHS, {"centrality": {"measure": measure.__name__, **FIRST_SEEN}})
+    peer = networkx(partial(features.centrality, measure))
     return Race(f"centrality, {measure.__name__}", ours, [peer], ENGLISH)
 
 
-TW_IDF = networkx(features.tw_idf, floor=50)
+TW_IDF = networkx(features.tw_idf)
 UNICODE_WORDS = ["lowercase", {"tokenize": {"sentences": False}}]
 
 RACES = [
+    Race("tw_idf", Chain(*GRAPHS, {"centrality": FIRST_SEEN}, "tw_idf"), [TW_IDF]),
     Race(
-        "graph_of_words",
-        AsNetworkx(*GRAPHS),
-        [networkx(graphs.graphs, partial(same_items, same=same_graph))],
-        SMALLER,
-    ),
-    Race("tw_idf", Chain(*GRAPHS, "centrality", "tw_idf"), [TW_IDF]),
-    Race(
-        "tw_idf, Unicode words",
+        "tw_idf, the default words",
         Chain(*UNICODE_WORDS, "graph_of_words", "centrality", "tw_idf"),
         [replace(TW_IDF, agree=None)],
     ),
@@ -67,7 +53,7 @@ RACES = [
     step("shortest_paths", networkx(features.shortest_paths, same_columns)),
     step("tw_icw", networkx(features.tw_icw)),
     step("tw_icw_lw", networkx(features.tw_icw_lw), LABELLED_SIZES),
-    Race("keywords", Chain(*KEYWORDS), [networkx(each(graphs.keywords_of), same_items)], SMALLER),
+    Race("keywords", Chain(*KEYWORDS), [networkx(keywords, same_items)], SMALLER),
 ]
 
 

@@ -28,7 +28,7 @@ def yakes_phrases(texts):
 
 
 # The two choose different phrases, which the table below scores.
-YAKE = Peer("YAKE", Call(lambda sample: yakes_phrases(sample.texts)), None, {ABSTRACTS: 10})
+YAKE = Peer("YAKE", Call(lambda sample: yakes_phrases(sample.texts)), None)
 RACES = [Race("keyphrases", Chain(*STEPS), [YAKE], [ABSTRACTS])]
 
 

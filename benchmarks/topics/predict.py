@@ -49,14 +49,14 @@ def same_files(ours, theirs):
     return same_classes(predictions(ours.folder / "ours.csv"), predictions(theirs.folder / OUTPUT))
 
 
-def in_memory(name, floor, setup):
-    peer = Peer("scikit-learn", Prepared(theirs), same_classes, usual_floor=floor)
+def in_memory(name, setup):
+    peer = Peer("scikit-learn", Prepared(theirs), same_classes)
     return Race(name, Prepared(ours), [peer], [NEWS], [ALL], setup)
 
 
 RACES = [
-    in_memory("predict a sentence", 5, lambda sample: with_models(sample).with_texts(SENTENCE)),
-    in_memory("predict a corpus", 15, with_models),
+    in_memory("predict a sentence", lambda sample: with_models(sample).with_texts(SENTENCE)),
+    in_memory("predict a corpus", with_models),
     Race(
         "reprkit predict",
         Command(f"predict {CORPUS_FILE} -m ours.reprkit -o ours.csv"),

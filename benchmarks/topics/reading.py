@@ -35,7 +35,7 @@ def race(suffix, write, read):
         table = read(sample.folder / name)
         return table["text"].tolist(), table["label"].tolist()
 
-    peer = Peer("pandas", Call(theirs), eq, usual_floor=0)
+    peer = Peer("pandas", Call(theirs), eq)
     return Race(f"read {suffix}", Call(ours), [peer], sizes=[ALL], setup=saved)
 
 

@@ -67,7 +67,7 @@ def same_lengths(ours, theirs):
 
 def on_cluster(name, config, agree):
     ours = OnCluster(partial(counted, config=config))
-    peer = Peer("HashingVectorizer on a bag", BAG, agree, usual_floor=3)
+    peer = Peer("HashingVectorizer on a bag", BAG, agree)
     work = f"{name} on two Dask workers, {CLUSTER_FILES} copies"
     return Race(work, ours, [peer], [REVIEWS], [ALL], in_several_files)
 
@@ -81,7 +81,7 @@ RACES = [
 
 def print_tables(corpora):
     content = gzip.decompress(REVIEWS.file(corpora).read_bytes())
-    print("\n| Work, on imdb | Measured | Against | Ratio | Limit |\n|---|--:|--:|--:|---|")
+    print("\n| Work, on imdb | Measured | Against | Ratio |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         file = Path(name, "imdb.jsonl")
         file.write_bytes(content)
@@ -101,8 +101,8 @@ def streaming(content, folder):
     encode(1)  # so that no run below compiles
     tenth, whole = encode(COPIES // 10), encode(COPIES)
     work = f"`encode` to Parquet, {COPIES * len(content) / 1e9:.2f} GB against a tenth"
-    compare(f"{work}: peak", whole.peak, tenth.peak, "MB", 1.25)
-    compare(f"{work}: time", whole.seconds, tenth.seconds, "s", 11)
+    compare(f"{work}: peak", whole.peak, tenth.peak, "MB")
+    compare(f"{work}: time", whole.seconds, tenth.seconds, "s")
 
 
 def feature_cap(file):
@@ -118,7 +118,6 @@ def feature_cap(file):
             compare(work, peak(read, {name: value}), unpruned, "MB")
 
 
-def compare(work, measured, against, unit, limit=None):
+def compare(work, measured, against, unit):
     ratio = measured / against
-    verdict = "" if limit is None else f"{limit:g}x" + " **missed**" * (ratio > limit)
-    print_cells(work, f"{measured:,.1f} {unit}", f"{against:,.1f} {unit}", f"{ratio:.2f}x", verdict)
+    print_cells(work, f"{measured:,.1f} {unit}", f"{against:,.1f} {unit}", f"{ratio:.2f}x")

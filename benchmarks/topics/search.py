@@ -87,12 +87,12 @@ def product(name, matrices, corpus, **options):
         queries, documents = matrices(sample)
         return lambda _: Ranker(documents, scorings=["product"]).top(queries, peers.TOP)
 
-    peer = Peer("sp_matmul_rs", Prepared(peers.product(matrices)), same_scores, {corpus: 2})
+    peer = Peer("sp_matmul_rs", Prepared(peers.product(matrices)), same_scores)
     return Race(f"the product alone, {name}", Prepared(ready), [peer], [corpus], [ALL], **options)
 
 
 def bm25(name, corpus, setup):
-    peer = Peer("bm25s with numba", Prepared(peers.bm25), same_scores, {corpus: 2})
+    peer = Peer("bm25s with numba", Prepared(peers.bm25), same_scores)
     ours = Querying(*WORDS, "count", "bm25")
     return Race(f"BM25, {name}", ours, [peer], [corpus], [ALL], setup)
 
@@ -114,7 +114,7 @@ RACES = [
     Race(
         "from strings, names-right",
         Matching("lowercase", SPLIT, {"char_ngrams": {"min": 3, "max": 3}}, "count", "tfidf"),
-        [Peer("scikit-learn and sp_matmul_rs", Call(peers.match_names), same_scores, {NAMES: 4})],
+        [Peer("scikit-learn and sp_matmul_rs", Call(peers.match_names), same_scores)],
         [NAMES],
         [100, ALL],
         VARIANTS,

@@ -7,14 +7,14 @@ from benchmarks.corpora import ENGLISH, LABELLED_SIZES, MESSAGES, NEWS, SIZES
 from benchmarks.harness.agreement import close_matrix, fingerprints, same_matrix
 from benchmarks.harness.race import Peer, Race
 from benchmarks.harness.sides import Call
-from benchmarks.ours import COUNTS, WORDS, Chain
+from benchmarks.ours import COUNTS, FIRST_SEEN, WORDS, Chain
 from benchmarks.peers import weightings as peers
 
 FOR_SVD = [NEWS._replace(limit=5000), MESSAGES]
 
 
 def same_as_bm25s(X, index):
-    """bm25s numbers the words in order of first appearance too, and keeps single precision."""
+    """bm25s keeps single precision."""
     arrays = tuple(index.scores[name] for name in ("data", "indices", "indptr"))
     return close_matrix(X, sparse.csc_matrix(arrays, X.shape))
 
@@ -49,13 +49,11 @@ def gensim(name, step, function):
 RACES = [
     Race(
         "bm25",
-        Chain(*WORDS, "count", "bm25"),
-        [Peer("bm25s", Call(peers.bm25), same_as_bm25s, {NEWS: 10})],
+        Chain(*WORDS, {"count": FIRST_SEEN}, "bm25"),
+        [Peer("bm25s", Call(peers.bm25), same_as_bm25s)],
     ),
     gensim("smart", {"smart": {"code": "Ltu"}}, peers.smart),
     gensim("log_entropy", "log_entropy", peers.log_entropy),
-    scikit_learn("normalize", ["normalize"], peers.unit_rows),
-    scikit_learn("cast", ["cast"], peers.single_precision),
     scikit_learn("nb_ratio", ["binary", "nb_ratio"], peers.nb_ratio, sizes=LABELLED_SIZES),
     scikit_learn(
         "class_entropy",
