@@ -1,5 +1,6 @@
-"""The manual's examples run, its links lead somewhere, and its step reference is current."""
+"""The manual's examples run, its links lead somewhere, and its reference is current."""
 
+import ast
 import re
 import runpy
 import shlex
@@ -37,7 +38,7 @@ def test_python_examples(page, tmp_path):
 @pages_with("yaml")
 def test_configs(page, tmp_path):
     for block in blocks(page, "yaml"):
-        if yaml.safe_load(block).keys() <= {"name", "steps", "matrix"}:
+        if yaml.safe_load(block).keys() <= {"name", "language", "steps", "matrix"}:
             (tmp_path / "example.yaml").write_text(block, "utf-8")
             assert reprkit.sweep(tmp_path / "example.yaml")
 
@@ -66,6 +67,25 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_step_reference_is_current():
-    page = runpy.run_path(ROOT / "docs" / "make_steps.py")["page"]()
-    assert (ROOT / "docs" / "steps.md").read_text("utf-8") == page, "run docs/make_steps.py"
+@pytest.fixture(scope="module")
+def reference():
+    return runpy.run_path(ROOT / "docs" / "make_reference.py")
+
+
+@pytest.mark.parametrize("name", ["steps.md", "api.md"])
+def test_the_reference_is_current(reference, name):
+    page = reference["PAGES"][name]()
+    assert (ROOT / "docs" / name).read_text("utf-8") == page, "run docs/make_reference.py"
+
+
+def test_the_reference_has_all_that_built_in_steps_import(reference):
+    sources = (file.read_text("utf-8") for file in (ROOT / "plugins").rglob("*.py"))
+    imported = {
+        (statement.module, alias.name)
+        for source in sources
+        for statement in ast.walk(ast.parse(source))
+        if isinstance(statement, ast.ImportFrom) and statement.module.split(".")[0] == "reprkit"
+        for alias in statement.names
+    }
+    names = reference["public_names"]
+    assert imported - {(m, name) for m in reference["MODULES"] for name in names(m)} == set()

@@ -22,8 +22,14 @@ ENGLISH = {"stopwords": {"language": "en"}}
 
 
 def encode(steps, texts, fit=None):
-    """The feature names, and each document as nested lists."""
-    pipeline = Pipeline({"steps": steps}).fit(fit or texts)
+    """The feature names, and each document as nested lists.
+
+    Textbooks number the words as they come, so that is the order unless a step names one.
+    """
+    pipeline = Pipeline({"steps": steps})
+    unordered = [node.key for node in pipeline.graph if node.parameters.get("order", "") is None]
+    learning = [key for key in unordered if pipeline.graph[key].step.learns]
+    pipeline.set_params(**{f"{key}__order": "first_seen" for key in learning}).fit(fit or texts)
     encoded = pipeline.transform(texts)
     rows = encoded.toarray() if hasattr(encoded, "toarray") else encoded
     dense = [(row.toarray() if hasattr(row, "toarray") else row).tolist() for row in rows]

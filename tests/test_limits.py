@@ -58,4 +58,4 @@ def test_indices_widen():
 def test_a_million_distinct_tokens():
     words = [f"{number:x}" for number in range(1_000_000)]
     pipeline = Pipeline("count").fit([" ".join(words)])
-    assert pipeline.get_feature_names_out().tolist() == words
+    assert pipeline.get_feature_names_out().tolist() == sorted(words)

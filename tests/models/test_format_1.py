@@ -1,6 +1,7 @@
 """Models saved in format 1 must open, whole, in every release. Never save these files again."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -33,3 +34,19 @@ def test_fitting_in_pieces_goes_on():
     assert "lazy" in set(pipeline.get_feature_names_out()) - set(
         EXPECTED["models"]["pieces"]["features"]
     )
+
+
+def test_a_plugins_state_gets_the_name_that_the_plugin_now_needs(own_registry):
+    @reprkit.register
+    class Longest(reprkit.Step):
+        def learn(self, tokens: reprkit.Tokens):
+            self.most_ = int(tokens.lengths.max())
+
+        def transform(self, tokens: reprkit.Tokens) -> reprkit.Matrix:
+            return reprkit.Matrix.of(tokens.lengths[:, None] / self.most_)
+
+    reprkit.Pipeline({"steps": ["longest"]}).fit(["a b c d"]).save("new")
+    with zipfile.ZipFile("new") as new, zipfile.ZipFile("old", "w") as old:
+        manifest = json.loads(new.read("manifest.json").replace(b'"most_"', b'"most"'))
+        old.writestr("manifest.json", json.dumps(manifest | {"format": 1}))
+    assert reprkit.load("old").transform(["a"]).tolist() == [[0.25]]

@@ -144,3 +144,13 @@ def test_a_missing_file_and_another_kind_of_file(tmp_path):
         load(tmp_path / "absent")
     with pytest.raises(ModelError, match="not a reprkit model"):
         load(__file__)
+
+
+@pytest.mark.parametrize(("step", "library"), [("stem", "PyStemmer"), ("lemmatize", "simplemma")])
+def test_another_release_of_a_stemmer_is_refused(tmp_path, monkeypatch, step, library):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("importlib.metadata.version", lambda _: "0.9")
+        Pipeline({"steps": [step, "count"]}).fit(TEXTS).save(tmp_path / "model")
+    with pytest.raises(ModelError, match=f"pip install {library}==0.9`, or fit the model again"):
+        load(tmp_path / "model")
+    assert load(tmp_path / "model", check=False).transform(TEXTS).nnz

@@ -92,6 +92,7 @@ def from_csv(path):
 def from_jsonl(path):
     frame = pd.read_json(path, lines=True, dtype={"id": str}, precise_float=True)
     X = pd.DataFrame(list(frame["features"])).fillna(0)
+    X = X if "length" in X else X.sort_index(axis=1)
     return X.to_numpy(), about(frame["id"], frame["label"], X.columns)
 
 
@@ -131,7 +132,7 @@ def read_table(path):
 @pytest.mark.parametrize("suffix", ["parquet", "jsonl", "csv"])
 def test_tokens_and_sequences(suffix, write):
     tokens = [text.split() for text in TEXTS]
-    words = list(dict.fromkeys(" ".join(TEXTS).split()))
+    words = sorted(set(" ".join(TEXTS).split()))
     ids = [[words.index(token) for token in row] for row in tokens]
     assert read_table(write([], suffix)[0])["tokens"] == tokens
     path, _ = write(["integer"], suffix)

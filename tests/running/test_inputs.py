@@ -9,7 +9,7 @@ from reprkit.running import cut
 
 TEXTS = ["red café", "", "red dog", "dog"]
 TOKENS = [text.split() for text in TEXTS]
-COUNTS = [[1, 1, 0], [0, 0, 0], [1, 0, 1], [0, 0, 1]]
+COUNTS = [[1, 0, 1], [0, 0, 0], [0, 1, 1], [0, 1, 0]]
 COLUMNS = {
     "tuple": lambda: tuple(TEXTS),
     "generator": lambda: (text for text in TEXTS),

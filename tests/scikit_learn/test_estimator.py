@@ -49,8 +49,8 @@ def test_scores_equal_those_of_scikit_learn_in_worker_processes(corpus):
 def test_column_transformer_and_feature_union():
     table = pd.DataFrame({"body": ["red cat", "red dog"], "age": [3, 4]})
     columns = ColumnTransformer([("text", Pipeline("count"), "body")], remainder="passthrough")
-    assert columns.fit_transform(table).tolist() == [[1, 1, 0, 3], [1, 0, 1, 4]]
-    assert list(columns.get_feature_names_out())[:2] == ["text__red", "text__cat"]
+    assert columns.fit_transform(table).tolist() == [[1, 0, 1, 3], [0, 1, 1, 4]]
+    assert list(columns.get_feature_names_out())[:2] == ["text__cat", "text__dog"]
     union = make_union(Pipeline("count"), TfidfVectorizer())
     assert union.fit_transform(table["body"]).shape == (2, 6)
 
@@ -87,7 +87,7 @@ def test_addresses_of_implied_repeated_and_branch_steps():
 def test_a_step_or_the_config_can_be_replaced():
     pipeline = Pipeline({"steps": ["lowercase", "stem", "count"]})
     assert names(clone(pipeline).set_params(stem=None), "Cats") == ["cats"]
-    assert names(clone(pipeline).set_params(stem="ngrams", lowercase=None), "A b")[-1] == "A b"
+    assert names(clone(pipeline).set_params(stem="ngrams", lowercase=None), "A b")[1] == "A b"
     assert names(pipeline.set_params(config="bigrams", ngrams__min=2), "a b") == ["a b"]
 
 
@@ -148,3 +148,9 @@ def test_tables_as_output_and_labels_as_y():
     assert found.loc[7].to_dict() == {"t__b": 2, "t__a": 1, "remainder__n": 1}
     assert pipe.set_output(transform="polars").fit(["a"], y=[0]).transform(["a"]).rows() == [(1,)]
     assert pipe.set_output(transform="default").fit_transform(["a"], y=[0]).nnz == 1
+
+
+def test_scikit_learns_own_setting_of_the_output_holds():
+    with sklearn.config_context(transform_output="pandas"):
+        table = Pipeline("lsa").fit_transform(["red cat", "red dog", "hot dog"])
+    assert list(table.columns)[:2] == ["svd0", "svd1"]

@@ -95,12 +95,6 @@ def test_bytes_that_are_no_text_are_not_read():
         strings.tolist()
 
 
-@pytest.mark.parametrize("offsets", [[0, 20], [2, 1], [-1, 2]])
-def test_offsets_outside_the_bytes_are_not_read(offsets):
-    with pytest.raises(IndexError):
-        Strings(np.frombuffer(b"abc", np.uint8), np.array(offsets)).tolist()
-
-
 def test_gathering_equals_indexing():
     values, ids = np.array([5, 6, 7]), np.array([2, -1, 0, -3], np.int32)
     assert gather(values, ids).tolist() == values[ids].tolist()

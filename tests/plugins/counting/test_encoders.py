@@ -53,10 +53,11 @@ def test_orders_and_caps(mixed_texts, step):
     def features(**parameters):
         return list(pipeline(step, **parameters).fit(documents).get_feature_names_out())
 
-    assert features() == list(counts)
+    assert features() == sorted(counts)
+    assert features(order="first_seen") == list(counts)
     assert features(order="frequency") == ranked
-    assert features(max_features=400) == [word for word in counts if word in ranked[:400]]
-    assert features(min_count=3) == [word for word in counts if counts[word] >= 3]
+    assert features(max_features=400) == sorted(ranked[:400])
+    assert features(min_count=3) == sorted(word for word in counts if counts[word] >= 3)
 
 
 def test_a_given_vocabulary_needs_no_fit_and_may_be_a_file(tmp_path):
@@ -69,7 +70,7 @@ def test_a_given_vocabulary_needs_no_fit_and_may_be_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("layout", "ids"), [("words_first", [[1, 2, 3], [3, 3, 3]]), ("keras", [[3, 1, 0], [0, 0, 0]])]
+    ("layout", "ids"), [("words_first", [[0, 2, 3], [3, 3, 3]]), ("keras", [[2, 1, 0], [0, 0, 0]])]
 )
 def test_integer_pads_and_decodes(layout, ids):
     encoder = pipeline("integer", length=3, layout=layout).fit(["red fox"])
@@ -96,7 +97,7 @@ def test_a_given_term_matches_however_it_is_spelled(order):
 
 def test_one_hot_gives_an_unknown_word_zeros():
     (rows,) = pipeline("one_hot").fit(["red fox"]).transform(["yak fox"])
-    assert rows.toarray().tolist() == [[0, 0], [0, 1]]
+    assert rows.toarray().tolist() == [[0, 0], [1, 0]]
 
 
 @pytest.mark.parametrize(

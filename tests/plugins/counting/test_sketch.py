@@ -27,7 +27,7 @@ def expected(documents, min_df=1, max_df=10**9, min_count=1, max_features=None):
     least = min_df if isinstance(min_df, int) else min_df * len(documents)
     kept = [w for w in counts if least <= df[w] <= max_df and counts[w] >= min_count]
     top = set(sorted(kept, key=lambda word: (-counts[word], word))[:max_features])
-    return {word: counts[word] for word in kept if word in top}
+    return {word: counts[word] for word in sorted(top)}
 
 
 @pytest.mark.parametrize("source", [list, iter])

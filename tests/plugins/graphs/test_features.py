@@ -22,8 +22,8 @@ def encode(texts, *steps, labels=None):
 def test_direction_tells_word_orders_apart():
     texts = ["dog bites man", "man bites dog"]
     assert encode(texts, {"graph_of_words": {"window": 1}}, "edges") == (
-        ["dog>bites", "bites>man", "man>bites", "bites>dog"],
-        [[1, 1, 0, 0], [0, 0, 1, 1]],
+        ["bites>dog", "bites>man", "dog>bites", "man>bites"],
+        [[0, 1, 1, 0], [1, 0, 0, 1]],
     )
     undirected = {"graph_of_words": {"window": 1, "directed": False}}
     assert encode(texts, undirected, "edges") == (["bites~dog", "bites~man"], [[1, 1], [1, 1]])

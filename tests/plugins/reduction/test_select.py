@@ -37,7 +37,7 @@ def test_equals_scikit_learn(score, layout):
 
 
 @pytest.mark.parametrize(
-    ("keep", "names"), [(1, "z"), (2, "za"), (0.75, "zba"), (0.01, "z"), (1.0, "zcba"), (9, "zcba")]
+    ("keep", "names"), [(1, "z"), (2, "az"), (0.75, "abz"), (0.01, "z"), (1.0, "abcz"), (9, "abcz")]
 )
 def test_numbers_shares_and_ties(keep, names):
     pipeline = Pipeline({"steps": [{"select": {"score": "df", "keep": keep}}]})
