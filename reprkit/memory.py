@@ -1,6 +1,7 @@
 """Refusing work that cannot fit in memory."""
 
 import contextlib
+import ctypes
 import os
 import sys
 from collections.abc import Iterator
@@ -20,6 +21,12 @@ def require_memory(size: float, what: str, advice: str) -> None:
             f"{what} would take {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
             f"available. {advice}"
         )
+
+
+def release_memory() -> None:
+    """Hand freed memory back to the system. glibc would keep it, apart for each thread."""
+    if sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 def available_memory() -> int:

@@ -9,9 +9,9 @@ matrix:
     words: [count, $weight]
     pairs: [{ngrams: {max: 2}}, count, $weight]
     mixed:
-      union:  # each branch is normalised alone, so the two weigh the same
-        words: [{ngrams: {max: 2}}, {count: {min_df: 2}}, $weight]
-        letters: [{char_ngrams: {min: 2, max: 5}}, {count: {min_df: 2}}, $weight]
+      union:  # the two branches weigh the same; single precision saves a third of the memory
+        words: [{ngrams: {max: 2}}, {count: {min_df: 2}}, $weight, cast]
+        letters: [{char_ngrams: {min: 2, max: 5}}, {count: {min_df: 2}}, $weight, cast]
   weight:  # all but the first learn from the labels which terms tell the classes apart
     idf: [{tfidf: {tf: sublinear}}]
     idf-entropy: [{tfidf: {tf: sublinear, norm: none}}, class_entropy, normalize]

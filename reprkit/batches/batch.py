@@ -39,7 +39,7 @@ class Batch(Sequence[Item]):
         """The documents of one or more batches. May empty the list, to free memory as it goes."""
 
     @abstractmethod
-    def fault(self) -> str | None:
+    def validation_error(self) -> str | None:
         """What is malformed, if anything. Asked of plugins' output, as kernels check no bounds."""
 
     def part(self, start: int, stop: int) -> Self:

@@ -21,7 +21,7 @@ from reprkit.arrays import (
     take_runs,
 )
 from reprkit.batches.batch import Batch
-from reprkit.batches.tokens import fault_of_types
+from reprkit.batches.tokens import error_in_types
 from reprkit.errors import InputError
 from reprkit.memory import require_memory
 from reprkit.strings import Strings, StringTable
@@ -216,7 +216,7 @@ class Graphs(Batch[Any]):
             **joined,
         )
 
-    def fault(self) -> str | None:
+    def validation_error(self) -> str | None:
         narrow, wide, whole = ["int32"], ["int64"], ["int32", "int64"]
         dtypes = {
             "nodes": narrow, "offsets": wide, "counts": whole, "positions": whole,
@@ -227,7 +227,7 @@ class Graphs(Batch[Any]):
             array = getattr(self, name)
             if not isinstance(array, np.ndarray) or array.ndim != 1 or array.dtype not in allowed:
                 return f"its {name} are not a flat array of {' or '.join(allowed)}"
-        return fault_of_types(self.types) or self._fault_of_nodes() or self._fault_of_edges()
+        return error_in_types(self.types) or self._fault_of_nodes() or self._fault_of_edges()
 
     def _fault_of_nodes(self) -> str | None:
         if not are_below(self.nodes, len(self.types)):

@@ -201,7 +201,7 @@ class Matrix(Batch[Array]):
         list(in_threads(place, jobs, None if len(data) > _SMALL else 1))
         return cls(data, indices, offsets, names, lengths, unknown, branches)
 
-    def fault(self) -> str | None:
+    def validation_error(self) -> str | None:
         if not all(isinstance(a, np.ndarray) for a in (self.data, self.offsets, self.lengths)):
             return "its data, offsets and lengths must be arrays; Matrix.of takes other forms"
         if self.data.ndim != 1 or self.data.dtype not in (np.int64, np.float32, np.float64):

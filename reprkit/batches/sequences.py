@@ -80,9 +80,9 @@ class Sequences(Batch[Any]):
         ids = StringTable().add(Strings.concat([batch.tokens.types for batch in batches]))
         return whole._with_rows(np.unique(ids, return_index=True)[1])
 
-    def fault(self) -> str | None:
-        if fault := self.tokens.fault():
-            return fault
+    def validation_error(self) -> str | None:
+        if error := self.tokens.validation_error():
+            return error
         rows = len(self.tokens.ids if self.per_token else self.tokens.types)
         shape = getattr(self.values, "shape", ())
         if not isinstance(self.names, Strings):

@@ -103,7 +103,7 @@ class Texts(Batch[str]):
         """Pending functions may not pickle, so they are applied."""
         return type(self), (self.strings, {name: self._cells(name) for name in self._columns})
 
-    def fault(self) -> str | None:
+    def validation_error(self) -> str | None:
         return None if self.strings.is_valid() else "its strings are not UTF-8 within their offsets"
 
     def __len__(self) -> int:

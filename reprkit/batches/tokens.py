@@ -131,14 +131,14 @@ class Tokens(Batch[list[str]]):
         distances = np.concatenate([batch.distances for batch in batches])
         return cls(table.strings, ids, offsets, distances)
 
-    def fault(self) -> str | None:
+    def validation_error(self) -> str | None:
         arrays = {"ids": np.int32, "offsets": np.int64, "distances": np.uint16}
         for name, dtype in arrays.items():
             array = getattr(self, name)
             if not isinstance(array, np.ndarray) or array.dtype != dtype or array.ndim != 1:
                 return f"its {name} are not a flat array of {dtype.__name__}"
-        if fault := fault_of_types(self.types):
-            return fault
+        if error := error_in_types(self.types):
+            return error
         if not are_below(self.ids, len(self.types)):
             return "an id lies outside its types"
         if not are_offsets(self.offsets, len(self.ids)):
@@ -157,7 +157,7 @@ class Tokens(Batch[list[str]]):
         return (types[self.ids[a:b]].tolist() for a, b in pairwise(self.offsets.tolist()))
 
 
-def fault_of_types(types: object) -> str | None:
+def error_in_types(types: object) -> str | None:
     """What is wrong with a batch's table of types, if anything."""
     if not isinstance(types, Strings) or not types.is_valid():
         return "its types are not valid Strings"

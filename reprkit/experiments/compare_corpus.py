@@ -1,7 +1,9 @@
 """A comparison from start to end."""
 
+import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -24,6 +26,7 @@ from reprkit.experiments.trials.tuning import Tuner
 from reprkit.languages import find_language, language_name
 from reprkit.located import where
 from reprkit.steps import Range, paths_in
+from reprkit.threads import in_threads
 
 Seed = Annotated[int, Range(0, 2**32 - 1)]
 Folder = str | os.PathLike[str] | None
@@ -123,12 +126,15 @@ class Comparer:
             Path(corpus.name).name if isinstance(corpus, CorpusStream) else "texts"
         )
         self.documents, self.indicators = read_documents(corpus, labels), indicator_columns(labels)
-        self.language = design.language or find_language(self.documents.texts)
         self.tasks: dict[str, Any] = {
             label: given or read_task(task_for(self.documents))
             for label, given in design.tasks.items()
         }
         self._shared: SharedCorpus | None = None
+
+    @cached_property
+    def language(self) -> str | None:
+        return self.design.language or find_language(self.documents.texts)
 
     def compare(
         self, outputs: Mapping[str, Folder], seed: int, size: int | None = None
@@ -137,14 +143,17 @@ class Comparer:
 
         With a `size`, each fit gets that many documents. A task that has no more is left out.
         """
-        candidates = read_candidates(self.design.configs, self.language, seed)
-        if not self.language and _takes_language(candidates):
+        # Finding the language takes half a second, which passes while the folds are cut.
+        both: list[Any] = [lambda: dict(self._tuners(seed, size)), lambda: self.language]
+        tuners, language = in_threads(operator.call, both, self.running.threads)
+        candidates = read_candidates(self.design.configs, language, seed)
+        if not language and _takes_language(candidates):
             candidates.notes.append(
                 "The language is unclear. If it is not English, give --language."
             )
-        tuners = dict(self._tuners(candidates, seed, size))
         folders = {}
         for label, tuner in tuners.items():
+            tuner.plan.notes += candidates.notes
             if (path := outputs[label]) is not None:
                 inputs = [*candidates.files, *paths_in(tuner.task.parameters), *self.sources]
                 folders[label] = OutputFolder(path, inputs)
@@ -160,13 +169,11 @@ class Comparer:
                     folders[label].write(results[label])
         return {label: results[label] for label in tuners}
 
-    def _tuners(
-        self, candidates: Candidates, seed: int, size: int | None
-    ) -> Iterator[tuple[str, Tuner]]:
+    def _tuners(self, seed: int, size: int | None) -> Iterator[tuple[str, Tuner]]:
         for label, (name, task) in self.tasks.items():
             _check_metric(self.design.metric, name, task)
             whole = task.plan(self.documents, self.design.folds, seed)
-            whole.notes[:] = dict.fromkeys([*self.documents.notes, *whole.notes, *candidates.notes])
+            whole.notes[:] = dict.fromkeys([*self.documents.notes, *whole.notes])
             metric = str(self.design.metric or task.ranking_metric(whole))
             if plan := whole if size is None else subsample(whole, size):
                 yield label, Tuner(plan, task, metric)

@@ -7,7 +7,7 @@ import numpy as np
 
 from reprkit.arrays import Array, Flags
 
-_MOST_CELLS = 500_000  # plenty for two numbers
+_MOST_CELLS = 250_000  # plenty for two numbers
 
 
 class Threshold(NamedTuple):

@@ -16,7 +16,7 @@ from reprkit.errors import InputError
 from reprkit.running.documents import (
     arrow_texts,
     batch_of,
-    first_fault,
+    first_error,
     frame_corpus,
     labelled,
     require_column,
@@ -122,7 +122,7 @@ def _lengths(documents: Any) -> tuple[Array | list[int], int]:
     try:  # making a tuple fetches the documents from memory together, and `len` one by one
         lengths = list(map(len, tuple(documents)))
     except TypeError:
-        raise first_fault(documents, 0, documents[0]) from None
+        raise first_error(documents, 0, documents[0]) from None
     return lengths, sum(lengths)
 
 

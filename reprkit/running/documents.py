@@ -79,10 +79,10 @@ def batch_of(documents: list[Any], row: int, first: list[Any]) -> Batch[Any]:
             return Tokens.from_lists(documents)
     except (TypeError, ValueError):
         pass
-    raise first_fault(documents, row, first[0])
+    raise first_error(documents, row, first[0])
 
 
-def first_fault(documents: Sequence[Any], start: int, first: Any) -> InputError:
+def first_error(documents: Sequence[Any], start: int, first: Any) -> InputError:
     """The error for documents that make no batch. `start` is the row of the first of them."""
     for row, document in enumerate(documents, start):
         here = f"Row {row} (counting from 0)"

@@ -146,7 +146,7 @@ class Node:
         if type(result) is not expected:
             fault: str | None = f"it is a {type(result).__name__}, not {expected.__name__}"
         else:
-            fault = self.call(result.fault) or _mismatch(result, batch)
+            fault = self.call(result.validation_error) or _mismatch(result, batch)
         if fault:
             raise PluginError(f"The output of step '{self.name}' is malformed: {fault}.")
         given, names = self._names = self._names or (batch.names, result.names)

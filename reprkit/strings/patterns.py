@@ -44,7 +44,7 @@ def piece_test(tree: Any) -> CharacterTest | None:
 
 
 @_of_tree
-def clue_test(tree: Any) -> CharacterTest | None:
+def required_test(tree: Any) -> CharacterTest | None:
     """Tests for a rare kind of character that every match holds. None if a match may be empty."""
     if not tree.getwidth()[0]:
         return None

@@ -22,7 +22,7 @@ def test_take_and_concat_keep_each_document(mixed_texts, step):
     assert plain(whole) == documents
     for rows in [7, 0, 7, 11], []:
         taken = whole.take(np.array(rows, int))
-        assert taken.fault() is None
+        assert taken.validation_error() is None
         assert plain(taken) == [documents[row] for row in rows]
 
 

@@ -20,7 +20,7 @@ def test_taking_and_joining_keep_each_graph(graphs):
     assert graphs[::-1] == listed[::-1] != graphs
     other = Graphs.from_networkx(listed[20:])
     joined = Graphs.concat([graphs[:20], graphs[:0], other])
-    assert joined.fault() is None
+    assert joined.validation_error() is None
     assert joined == graphs == pickle.loads(pickle.dumps(graphs))
     assert joined.lengths.tolist() == graphs.lengths.tolist()
 
@@ -66,4 +66,7 @@ def test_kinds_of_graph_do_not_mix(graphs):
     ],
 )
 def test_faults_are_found(graphs, field, spoil, message):
-    assert message in dataclasses.replace(graphs, **{field: spoil(getattr(graphs, field))}).fault()
+    assert (
+        message
+        in dataclasses.replace(graphs, **{field: spoil(getattr(graphs, field))}).validation_error()
+    )

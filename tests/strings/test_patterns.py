@@ -7,9 +7,9 @@ from reprkit.strings import patterns
 
 
 def test_this_pythons_parser_is_understood():
-    inside, is_clue = patterns.piece_test(r"\b[a-c]+\d"), patterns.clue_test(r"[a-z]+@")
+    inside, is_required = patterns.piece_test(r"\b[a-c]+\d"), patterns.required_test(r"[a-z]+@")
     assert [bool(inside(one)) for one in "a1z -"] == [True, True, True, False, False]
-    assert [bool(is_clue(one)) for one in "a@"] == [False, True]
+    assert [bool(is_required(one)) for one in "a@"] == [False, True]
     assert patterns.piece_test("^a") is None
     found = map(patterns.may_find_nothing, ["a+", "a*", "(a)b", "(a?)b", "(a)|b"])
     assert list(found) == [False, True, False, True, True]

@@ -7,11 +7,11 @@ from reprkit import ConfigError, Step, Strings, Tokens, Words, hookimpl, kernel
 from reprkit.arrays import Bytes, Ints
 from reprkit.compiled import bytes_with, lowest_bit
 from reprkit.strings import CharacterTable, rewrite
-from reprkit.strings.patterns import clue_test, piece_test
+from reprkit.strings.patterns import piece_test, required_test
 from reprkit_plugins.tokenizing.pattern import compile_pattern
 from reprkit_plugins.tokenizing.scanner import INSIDE, KNOWN, kinds_of, room_for
 
-_CLUE = 2  # the one flag of these tables besides INSIDE
+_REQUIRED = 2  # the one flag of these tables besides INSIDE
 _BLOCK = 1 << 23  # bytes of text at a time
 
 
@@ -50,23 +50,24 @@ class Replace(Step):
 
 @functools.lru_cache(16)
 def _rule(pattern: str) -> CharacterTable | None:
-    """Flags the pattern's pieces, and the clues to a match. None if it needs whole texts."""
-    inside, is_clue = piece_test(pattern), clue_test(pattern)
-    if inside is None or is_clue is None:
+    """Flags the pattern's pieces, and what a match requires. None if it needs whole texts."""
+    inside, is_required = piece_test(pattern), required_test(pattern)
+    if inside is None or is_required is None:
         return None
     return CharacterTable(
-        lambda one: INSIDE * bool(inside(one)) | _CLUE * bool(is_clue(one)) | KNOWN, np.uint32
+        lambda one: INSIDE * bool(inside(one)) | _REQUIRED * bool(is_required(one)) | KNOWN,
+        np.uint32,
     )
 
 
 @kernel
 def _find_pieces(kinds: Bytes, offsets: Ints, starts: Ints, ends: Ints) -> int:
-    """Note the pieces that hold a clue, and return how many there are."""
+    """Note the pieces that hold a required character, and return how many there are."""
     count = 0
     for row in range(len(offsets) - 1):
         at, last = offsets[row], offsets[row + 1]
         while at < last:
-            step = lowest_bit(bytes_with(kinds, at, last, INSIDE | _CLUE))
+            step = lowest_bit(bytes_with(kinds, at, last, INSIDE | _REQUIRED))
             start = at = at + step
             if step == 64:
                 continue

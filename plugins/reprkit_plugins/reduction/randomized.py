@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from reprkit.arrays import Floats
+from reprkit import kernel
+from reprkit.arrays import Array, Floats
 from reprkit.threads import in_threads
 
 SPARE = 10  # directions that are followed besides those asked for
-_COLUMNS = 28  # of a dense factor at a time
+_COLUMNS = 32  # of a dense factor at a time
 
 
 def randomized_svd(rows: Any, rank: int, iterations: int, seed: int) -> tuple[Floats, Floats]:
@@ -25,10 +26,25 @@ def randomized_svd(rows: Any, rank: int, iterations: int, seed: int) -> tuple[Fl
     basis = np.random.RandomState(seed).normal(size=(tall.shape[1], rank + SPARE))
     with _thread_pools().limit(limits=1, user_api="blas"):  # or the last digits would vary
         for _ in range(iterations):
-            basis = _orthonormal(_by_columns(lambda some: tall.T @ (tall @ some), basis))
-        basis = _orthonormal(_by_columns(tall.dot, basis))
-        U, S, Vh = np.linalg.svd(_by_columns(tall.T.dot, basis), full_matrices=False)
-        return scale * S[:rank], basis @ Vh[:rank].T if wide else U[:, :rank]
+            basis = _orthonormal(_by_columns(functools.partial(_times_gram, tall), basis))
+        images = _by_columns(tall.dot, basis)
+        whitening = _whitening(images)  # `images @ whitening` is the Q of the longer side
+        projected = _by_columns(functools.partial(_times_gram, tall), basis) @ whitening
+        U, S, Vh = np.linalg.svd(projected, full_matrices=False)
+        return scale * S[:rank], images @ (whitening @ Vh[:rank].T) if wide else U[:, :rank]
+
+
+def _whitening(columns: Floats) -> Floats:
+    """What makes columns orthonormal. It is precise, as the rounds have left them nearly so."""
+    gram = columns.T @ columns
+    lengths = np.sqrt(gram.diagonal())
+    inverse = np.divide(
+        1, lengths, out=np.zeros_like(lengths), where=lengths > 1e-14 * lengths.max()
+    )
+    squares, vectors = np.linalg.eigh(gram * np.outer(inverse, inverse))
+    kept = squares > 1e-12
+    whitening: Floats = inverse[:, None] * vectors[:, kept] / np.sqrt(squares[kept])
+    return whitening
 
 
 def _orthonormal(columns: Floats) -> Floats:
@@ -40,6 +56,29 @@ def _orthonormal(columns: Floats) -> Floats:
     identity = np.eye(len(columns), size, order="F")
     basis: Floats = lapack.dgemqrt(reflectors[:, :size], factor, identity, overwrite_c=True)[0]
     return basis
+
+
+def _times_gram(tall: Any, factor: Floats) -> Floats:
+    """`tall.T @ tall @ factor`, without the long matrix in between."""
+    factor, product = np.ascontiguousarray(factor), np.zeros(factor.shape)
+    _add_gram(tall.data, tall.indices, tall.indptr, factor, np.empty(factor.shape[1]), product)
+    return product
+
+
+@kernel
+def _add_gram(
+    data: Floats, columns: Array, offsets: Array, factor: Floats, image: Floats, product: Floats
+) -> None:
+    for row in range(len(offsets) - 1):
+        image[:] = 0
+        for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            value, column = data[at], np.uint64(columns[at])
+            for lane in range(len(image)):
+                image[lane] += value * factor[column, lane]
+        for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            value, column = data[at], np.uint64(columns[at])
+            for lane in range(len(image)):
+                product[column, lane] += value * image[lane]
 
 
 def _by_columns(product: Callable[[Floats], Floats], factor: Floats) -> Floats:

@@ -86,24 +86,33 @@ def _mend(
     data: Bytes, bounds: Ints, starts: Ints, ends: Ints, offsets: Ints, elided: Ints, cuts: Ints
 ) -> int:
     """Change the pieces in place, and return how many there are now."""
-    for row in range(len(offsets) - 1):
-        last = bounds[row + 1]
-        for piece in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            byte = data[np.uint64(min(ends[piece], last - 1))]
-            if (byte == 0x2B) | (byte == 0x23) | (byte == 0xEF):  # the last starts a wide form
-                ends[piece] = _end_of_signs(data, starts[piece], ends[piece], last)
-    left = _find_cuts(data, starts[: offsets[-1]], ends[: offsets[-1]], elided, cuts)
-    row = len(offsets) - 1
-    while left:  # from the back, each piece moves up by the cuts before it
-        pieces = range(offsets[row] - 1, offsets[row - 1] - 1, -1)
-        offsets[row] += left
-        for piece in pieces:
-            start, end = starts[np.uint64(piece)], ends[np.uint64(piece)]
-            while left and cuts[left - 1] > start:
-                starts[piece + left], ends[piece + left] = cuts[left - 1], end
-                left, end = left - 1, cuts[left - 1]
-            starts[np.uint64(piece + left)], ends[np.uint64(piece + left)] = start, end
-        row -= 1
+    whole, piece, row = ends[: offsets[-1]], 0, 0
+    for block in range(0, len(data), 64):
+        marks = bytes_equal(data, block, len(data), 0x2B) | bytes_equal(
+            data, block, len(data), 0x23
+        )
+        marks |= bytes_equal(data, block, len(data), 0xEF)  # which starts a wide form
+        while marks:
+            at = block + lowest_bit(marks)
+            marks &= marks - np.uint64(1)
+            piece, row = _first_above(whole, piece, at - 1), _first_above(bounds, row, at)
+            if piece < offsets[row] and piece >= offsets[row - 1] and ends[piece] == at:
+                ends[piece] = _end_of_signs(data, starts[piece], at, bounds[row])
+    count, stop = _find_cuts(data, starts[: offsets[-1]], whole, elided, cuts), offsets[-1]
+    for shift in range(count, 0, -1):  # from the back, each piece moves up by the cuts before it
+        cut, last = cuts[shift - 1], np.uint64(stop - 1)
+        while starts[last] > cut:
+            starts[last + np.uint64(shift)], ends[last + np.uint64(shift)] = (
+                starts[last],
+                ends[last],
+            )
+            last -= np.uint64(1)
+        starts[last + np.uint64(shift)], ends[last + np.uint64(shift)] = cut, ends[last]
+        ends[last], stop = cut, np.int64(last) + 1
+    before = 0
+    for row in range(len(offsets)):
+        before = _first_above(cuts[:count], before, bounds[row])
+        offsets[row] += before
     return int(offsets[-1])
 
 
@@ -116,8 +125,7 @@ def _find_cuts(data: Bytes, starts: Ints, ends: Ints, elided: Ints, cuts: Ints) 
         while marks:
             at = block + lowest_bit(marks)
             marks &= marks - np.uint64(1)
-            while word < len(ends) and ends[np.uint64(word)] <= at + 1:
-                word += 1
+            word = _first_above(ends, word, at + 1)
             if word == len(ends) or starts[word] >= at:
                 continue
             start = max(starts[word], cuts[count - 1] if count else 0)
@@ -128,6 +136,16 @@ def _find_cuts(data: Bytes, starts: Ints, ends: Ints, elided: Ints, cuts: Ints) 
                 cuts[count] = at + 1
                 count += 1
     return count
+
+
+@kernel(forceinline=True)
+def _first_above(rising: Ints, at: int, value: int) -> int:
+    """The first place from `at` on that holds more than `value`, or the length."""
+    while at + 16 < len(rising) and rising[np.uint64(at + 16)] <= value:
+        at += 16
+    while at < len(rising) and rising[np.uint64(at)] <= value:
+        at += 1
+    return at
 
 
 @kernel(forceinline=True)

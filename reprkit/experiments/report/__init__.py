@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import operator
 import re
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from reprkit.experiments.report import charts, insights, mistakes
 from reprkit.experiments.results.comparison import Comparison, p_value
 from reprkit.experiments.results.study import Study
 from reprkit.steps import Parameter, paths_in
+from reprkit.threads import in_threads
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -23,6 +25,17 @@ def comparison_page(result: Comparison, winner_saved: bool) -> str:
     pipeline = result.winner if result.best else result.unfitted(result.entries[0].name)
     clusters, effects = insights.clusters(result), insights.effects(result)
     found = mistakes.find(result)
+
+    def drawn() -> dict[str, Any]:
+        by_effect = [(effect, charts.effect(result, effect)) for effect in effects]
+        return {
+            "scores": charts.scores(result),
+            "costs": charts.costs(result),
+            "effects": by_effect,
+        }
+
+    both: list[Any] = [drawn, lambda: insights.document_map(result, pipeline, clusters)]
+    figures, placed = in_threads(operator.call, both, result.threads)
     steps = json.loads(json.dumps(pipeline.graph.config(), default=lambda own: type(own).__name__))
     config = yaml.safe_dump(
         {"steps": steps}, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90
@@ -32,10 +45,6 @@ def comparison_page(result: Comparison, winner_saved: bool) -> str:
         "comparison.html",
         result=result,
         winner_saved=winner_saved,
-        scores=charts.scores(result),
-        costs=charts.costs(result),
-        effects=[(effect, charts.effect(result, effect)) for effect in effects],
-        map=charts.document_map(*insights.document_map(result, pipeline, clusters)),
         supervised=pipeline.encoder.needs_labels,
         predicts=hasattr(pipeline, "predict"),
         mistakes=found,
@@ -43,6 +52,8 @@ def comparison_page(result: Comparison, winner_saved: bool) -> str:
         clusters=clusters,
         agreement=insights.agreements(result),
         config=config,
+        map=charts.document_map(*placed),
+        **figures,
     )
     for path in sorted(paths, key=lambda path: -len(str(path))):  # a page is often passed on
         if path.is_absolute():

@@ -11,6 +11,7 @@ from reprkit.clusters import DEFAULT_CONFIG, Cluster, find_clusters, in_language
 from reprkit.corpus import classes_of, label_text
 from reprkit.errors import InputError
 from reprkit.experiments.folds import Plan
+from reprkit.experiments.report.layout import tsne
 from reprkit.experiments.results.comparison import Comparison
 from reprkit.experiments.results.ranking import Entry
 from reprkit.experiments.tasks import Clustering, Neighbors
@@ -121,9 +122,6 @@ def document_map(
     result: Comparison, pipeline: Pipeline, found: Sequence[Cluster]
 ) -> tuple[Array, list[str | None], list[str]]:
     """A sample of the documents, placed by t-SNE of their cosines, with their groups and texts."""
-    from sklearn.manifold import TSNE
-    from threadpoolctl import threadpool_limits
-
     plan = result.plan
     rows = _sample(plan, MOST_POINTS)
     groups, texts = _groups(plan, rows, found), [plan.texts[row] for row in rows]
@@ -134,12 +132,7 @@ def document_map(
     units = unit_rows(pipeline.matrix(plan.corpus.take(rows)))
     cosines = units @ units.T
     distances = np.clip(1 - (cosines.toarray() if hasattr(cosines, "toarray") else cosines), 0, 2)
-    tsne = TSNE(
-        perplexity=min(20, (len(rows) - 1) / 3), max_iter=500, metric="precomputed", init="random",
-        angle=0.8, random_state=plan.seed,
-    )  # fmt: skip
-    with threadpool_limits(1, "openmp"):
-        return tsne.fit_transform(distances), groups, texts
+    return tsne(distances, plan.seed), groups, texts
 
 
 def agreements(result: Comparison) -> list[list[float]] | None:

@@ -82,7 +82,7 @@ class Comparison:
     @property
     def cheapest(self) -> str:
         """Of those that may be the best, the quickest, and among near ties the smallest."""
-        tied = [entry for entry in self.entries if entry.contends]
+        tied = [entry for entry in self.entries if entry.contends and not entry.dropped]
         limit = 1.5 * min(entry.costs["seconds"] for entry in tied) + 0.05
         quick = [entry for entry in tied if entry.costs["seconds"] <= limit]
         return min(quick, key=lambda entry: entry.costs["bytes_per_document"]).name
@@ -134,7 +134,7 @@ class Comparison:
         ]
         if dropped := sum(entry.dropped for entry in self.entries):
             notes.append(
-                f"{dropped} of the sweep were dropped, as they were far behind on the first "
+                f"{dropped} of the sweep were dropped, as they trailed too far to win after "
                 f"{FIRST_FOLDS} folds. Their scores are from those alone; --complete runs them all."
             )
         if self.reused:

@@ -161,7 +161,9 @@ class Classification(Prediction):
 
     def details(self, decisions: Array) -> Array:
         """The best classes, their margins, and a typical one of the rest: all would be too many."""
-        order = np.argsort(-decisions, axis=1, kind="stable")
+        order = np.argsort(-decisions, axis=1)
+        tied = order[:, 0] != decisions.argmax(axis=1)  # a head takes the first of equals
+        order[tied] = np.argsort(-decisions[tied], axis=1, kind="stable")
         kept = min(_KEPT_MARGINS, order.shape[1])
         typical = order[:, [(kept + order.shape[1] - 1) // 2]]
         margins = np.take_along_axis(decisions, np.hstack([order[:, :kept], typical]), axis=1)

@@ -11,10 +11,12 @@ from reprkit.batches import Matrix, Texts
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks import Result, Trial
 from reprkit.experiments.trials.tuning import Tuner
+from reprkit.memory import release_memory
 from reprkit.running import Shard
 from reprkit.steps import StepGraph
 
 EXAMPLE_FEATURES = 10
+_LARGE = 10_000_000  # values
 
 
 class Request(NamedTuple):
@@ -38,14 +40,19 @@ class Outcome:
     error: str | None = None
 
 
-def trial_of(plan: Plan, fold: Fold, graph: StepGraph, shards: Sequence[Shard]) -> Trial:
-    """From a fitted graph, and its output for the fold's shards."""
+def trial_of(plan: Plan, fold: Fold, graph: StepGraph, shards: list[Shard]) -> Trial:
+    """From a fitted graph, and its output for the fold's shards, which it uses up."""
     fit: list[Any] = [shard.batch for shard in shards if not np.all(shard.held_out)]
     held: list[Any] = [shard.batch for shard in shards if np.all(shard.held_out)]
+    shards.clear()
     if plan.holds_queries:
         queries = Texts.for_any_column([plan.texts[row] for row in plan.rows(fold.held)])
         held = [graph.apply(queries, queries=True)]
-    return Trial(plan, fold, graph, Matrix.concat(fit).finished(), Matrix.concat(held).finished())
+    release = release_memory if sum(len(batch.data) for batch in fit) > _LARGE else bool
+    release()  # what the steps have let go
+    matrices = Matrix.concat(fit).finished(), Matrix.concat(held).finished()
+    release()  # the shards
+    return Trial(plan, fold, graph, *matrices)
 
 
 def measure(tuner: Tuner, trial: Trial, request: Request) -> Outcome:

@@ -7,6 +7,7 @@
 """
 
 import itertools
+import math
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -149,7 +150,10 @@ class Schedule:
         self._earlier[name] = {}
 
     def _drop_hopeless(self) -> None:
-        """Drop those whose predictions so far are clearly worse than the leader's."""
+        """Drop those that trail the leader by two standard errors, and so would hardly pass it.
+
+        That is less than it takes to be called behind, which needs a test that holds for all pairs.
+        """
         names = self.droppable
         plan, task, metric = self.tuner
         held = sum(len(plan.rows(fold.held)) for fold in self.first)
@@ -166,9 +170,9 @@ class Schedule:
                 blocks[name] = sign * task.in_blocks(*predicted, metric, _BLOCKS)
         for name in blocks.keys() & names:
             gaps = max(blocks.values(), key=np.sum) - blocks[name]
-            gap = estimate(gaps, _OVERLAP, tests=len(blocks) / 2)  # only a lag counts
-            if gap.low > 0:
-                self.histories[name].dropped = gap
+            if estimate(gaps).low > 0:
+                pairs = math.comb(len(blocks), 2)
+                self.histories[name].dropped = estimate(gaps, _OVERLAP, tests=pairs)
 
 
 def run_schedules(schedules: Sequence[Schedule], runner: Runner, progress: Progress | None) -> None:

@@ -36,7 +36,7 @@ def cached(method: Method) -> Method:
         if missing := [key for key in rows if key not in found]:
             start = clock()
             new = method(self, batch.take(np.array([rows[key] for key in missing])), *arguments)
-            if not isinstance(new, Batch) or new.fault() or len(new) != len(missing):
+            if not isinstance(new, Batch) or new.validation_error() or len(new) != len(missing):
                 return new  # for the runner to say what is wrong with it
             parts.append(store.Part(missing, new, (clock() - start) / len(missing)))
             store.write(parts[-1])

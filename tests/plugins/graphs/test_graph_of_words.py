@@ -43,7 +43,7 @@ def test_graphs_equal_those_built_in_networkx(oracle, directed, self_loops, weig
         options["weight"] = weight
         pipeline = oracle.pipeline({"graph_of_words": options}, shard_size=200)
         graphs = pipeline.fit_transform(oracle.texts)
-        assert graphs.fault() is None
+        assert graphs.validation_error() is None
         for found, expected in zip(graphs, oracle.graphs(**options), strict=True):
             oracle.check_graph(found, expected)
 

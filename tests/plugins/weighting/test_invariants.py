@@ -69,7 +69,7 @@ def test_dense_input_equals_sparse(encode, documents, config):
         if step.learns:
             step.learn(matrix if node.needs_whole_corpus else step.tally(*given))
         output = step.transform(matrix)
-        assert output.fault() is None
+        assert output.validation_error() is None
         assert_array_equal(dense(matrix.values), counts)
         results.append(dense(output.values))
     assert_allclose(*results, atol=1e-12)
