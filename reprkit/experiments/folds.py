@@ -260,17 +260,18 @@ _WORDING = CharacterMap(_wording, in_context=lambda _: False)
 
 def _groups(corpus: Corpus) -> Array:
     """A number that documents share if a group, or a text with the same words, links them."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows, wording = range(len(corpus)), _WORDING(Strings.of(corpus.texts))
     keys: list[Any] = StringTable().add(wording).tolist()
     for row in np.flatnonzero(lengths_of(wording.offsets) == 0):  # such as ":-)", or nothing
         keys[row] = ("".join(corpus.texts[row].split()) or row,)
     first: dict[Any, int] = {}
     links = [first.setdefault(key, row) for row, key in enumerate(keys)]
-    groups = corpus.groups or [None] * len(corpus)
-    links += [row if g is None else first.setdefault(g, row) for row, g in enumerate(groups)]
+    if not corpus.groups:
+        return np.array(links)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links += [row if g is None else first.setdefault(g, row) for row, g in enumerate(corpus.groups)]
     graph = coo_array((np.ones(len(links)), ([*rows, *rows], links)), (len(rows), len(rows)))
     components: Array = connected_components(graph, directed=False)[1]
     return components

@@ -47,7 +47,9 @@ def families(graphs: Mapping[str, StepGraph]) -> list[list[str]]:
     def path(name: str) -> list[str]:
         return list(graphs[name].nodes)
 
-    return sorted((sorted(names, key=path) for _, names in groups), key=lambda g: path(g[0]))
+    # Those that fit the most go first, so that no thread is left alone with a long job.
+    groups.sort(key=lambda group: (-len(group[0]), min(map(path, group[1]))))
+    return [sorted(names, key=path) for _, names in groups]
 
 
 class SharedCorpus:
