@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,9 +25,16 @@ def require_memory(size: float, what: str, advice: str) -> None:
 
 
 def release_memory() -> None:
-    """Hand freed memory back to the system. glibc would keep it, apart for each thread."""
-    if sys.platform == "linux":
-        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+    """Hand freed pages back to the system, if the process is near its peak.
+
+    glibc keeps what a thread frees for that thread. Well below the peak that does no harm, and
+    spares faulting the pages in again.
+    """
+    with contextlib.suppress(AttributeError, OSError, ValueError):  # not Linux with glibc
+        status = Path("/proc/self/status").read_bytes()
+        peak, now = map(int, re.findall(rb"Vm(?:HWM|RSS):\s*(\d+)", status))
+        if now > 0.8 * peak:
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def available_memory() -> int:

@@ -319,7 +319,7 @@ def _table_row(node: Node) -> tuple[str, str, str]:
 
 
 def _finished(shard: Shard, batch: Batch[Any]) -> Shard:
-    return shard._replace(batch=batch.finished(), outputs={})
+    return Shard(batch.finished(), shard.labels, shard.ids, shard.held_out)
 
 
 def _either(labels: Any, y: Any) -> Any:

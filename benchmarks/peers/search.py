@@ -56,6 +56,7 @@ def bm25(sample, backend="numba"):
         top = min(TOP, len(sample.texts))
         return index.retrieve(ids, k=top, n_threads=THREADS, **quietly).scores
 
+    answer(sample)  # which compiles
     return answer
 
 

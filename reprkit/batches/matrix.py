@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -25,9 +25,11 @@ from reprkit.batches.batch import Batch
 from reprkit.batches.sparse import csr
 from reprkit.compiled import kernel
 from reprkit.errors import InputError
+from reprkit.memory import release_memory
 from reprkit.strings import Strings, StringTable
 from reprkit.threads import in_threads
 
+_LARGE = 5_000_000  # values
 _SMALL = 500_000  # values, which one thread copies sooner than several
 
 
@@ -197,8 +199,13 @@ class Matrix(Batch[Array]):
             if indices is not None:
                 indices[start : start + len(batch.data)] = batch.columns
 
-        jobs = ((start, batches.pop(0)) for start in starts[:-1])
-        list(in_threads(place, jobs, None if len(data) > _SMALL else 1))
+        def jobs() -> Iterator[tuple[int, Matrix]]:
+            for start in starts[:-1]:
+                if len(data) > _LARGE:
+                    release_memory()  # or the result would come on top of what its parts took
+                yield start, batches.pop(0)
+
+        list(in_threads(place, jobs(), None if len(data) > _SMALL else 1))
         return cls(data, indices, offsets, names, lengths, unknown, branches)
 
     def validation_error(self) -> str | None:

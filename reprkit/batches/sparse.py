@@ -1,6 +1,5 @@
 """The SciPy sparse matrices that users get. Code that only computes builds a `csr_array`."""
 
-import copy
 import functools
 import sys
 from typing import Any
@@ -16,7 +15,9 @@ def csr(data: Array, indices: Array, offsets: Array, width: int) -> Any:
     """
     get_config: Any = getattr(sys.modules.get("sklearn"), "get_config", dict)
     # SciPy's constructor would check the arrays, which adds a quarter to encoding a sentence.
-    rows = copy.copy(_empty(len(offsets) - 1, width, get_config().get("sparse_interface")))
+    empty = _empty(len(offsets) - 1, width, get_config().get("sparse_interface"))
+    rows = object.__new__(type(empty))
+    vars(rows).update(vars(empty))  # as copy.copy would, in a tenth of its time
     index = counter_for(len(data))
     rows.data, rows.indptr = data, offsets.astype(index)
     rows.indices = indices.astype(index, copy=False)

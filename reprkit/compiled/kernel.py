@@ -18,7 +18,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _BUILT_IN = ("reprkit.", "reprkit_plugins.")
 _building = threading.RLock()
-_spent = threading.local()
+
+
+class _Spent(threading.local):
+    seconds = 0.0
+
+
+_spent = _Spent()
 
 
 class _Deferred:
@@ -88,7 +94,7 @@ def intrinsic(definition: Function) -> Callable[..., Any]:
 
 def compile_seconds() -> float:
     """The seconds that this thread has spent so far on compiling kernels, or on loading them."""
-    return getattr(_spent, "seconds", 0.0)
+    return _spent.seconds
 
 
 @contextlib.contextmanager

@@ -56,7 +56,7 @@ def read(shard: Shard) -> Shard:
     if part.columns and isinstance(batch, Texts):
         columns = {name: cells or batch.strings for name, cells in part.columns.items()}
         batch = Texts(batch.strings, columns)
-    return shard._replace(batch=batch)
+    return Shard(batch, *shard[1:])
 
 
 def cut_unread(

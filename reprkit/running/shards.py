@@ -48,7 +48,8 @@ class Shards:
     def map(self, function: Callable[[Shard], Shard]) -> Self:
         """These shards with `function` applied to each."""
         before = self.finish
-        return replace(self, finish=lambda item: function(before(item)))
+        rest = self.threads, self.on_disk, self.watch
+        return type(self)(self.source, lambda item: function(before(item)), *rest)
 
     def tally(
         self, stage: str, tally: Callable[[Shard], Any], merge: Callable[[Any, Any], Any]

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from reprkit.batches import Batch, Texts, Tokens
-from reprkit.steps.node import Node, Outputs
+from reprkit.steps.node import Node
 from reprkit.steps.parameters import written_parameters
 from reprkit.steps.step import BatchType, Step
 
@@ -55,9 +55,11 @@ class StepGraph:
                 Tokens.from_lists([[]]) if isinstance(batch, Tokens) else Texts.for_any_column([""])
             )
             return self.apply(blank, queries).part(0, 0)
-        outputs: Outputs = {SOURCE: batch}
-        for key, keep in self._whole_schedule.items():
-            outputs = self.nodes[key].run(outputs, keep, queries)
+        outputs = {SOURCE: batch}
+        for node, inputs, last_read in self._whole_schedule:
+            outputs[node.key] = node.apply(*map(outputs.__getitem__, inputs), queries=queries)
+            for key in last_read:
+                del outputs[key]
         return outputs[self.end]
 
     def encode(self, texts: list[str]) -> Batch[Any]:
@@ -114,8 +116,10 @@ class StepGraph:
         return chain(SOURCE, self.end)
 
     @cached_property
-    def _whole_schedule(self) -> dict[str, set[str]]:
-        return self.schedule()
+    def _whole_schedule(self) -> list[tuple[Node, tuple[str, ...], set[str]]]:
+        """Each node with its inputs, and those of them that no later node reads."""
+        nodes = ((self[key], later) for key, later in self.schedule().items())
+        return [(node, node.inputs, {*node.inputs} - later) for node, later in nodes]
 
 
 class Upstream:

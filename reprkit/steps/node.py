@@ -104,9 +104,9 @@ class Node:
         self.call(check_changes, self.step, before, method.__name__)
         return result
 
-    def run(self, outputs: Outputs, keep: Container[str], queries: bool = False) -> Outputs:
+    def run(self, outputs: Outputs, keep: Container[str]) -> Outputs:
         """The outputs with this node's own added. Only those in `keep` remain."""
-        result = self.apply(*[outputs[key] for key in self.inputs], queries=queries)
+        result = self.apply(*[outputs[key] for key in self.inputs])
         return {key: batch for key, batch in outputs.items() if key in keep} | {self.key: result}
 
     def apply(self, batch: Batch[Any], *others: Batch[Any], queries: bool = False) -> Batch[Any]:

@@ -11,12 +11,10 @@ from reprkit.batches import Matrix, Texts
 from reprkit.experiments.folds import Fold, Plan
 from reprkit.experiments.tasks import Result, Trial
 from reprkit.experiments.trials.tuning import Tuner
-from reprkit.memory import release_memory
 from reprkit.running import Shard
 from reprkit.steps import StepGraph
 
 EXAMPLE_FEATURES = 10
-_LARGE = 10_000_000  # values
 
 
 class Request(NamedTuple):
@@ -48,11 +46,7 @@ def trial_of(plan: Plan, fold: Fold, graph: StepGraph, shards: list[Shard]) -> T
     if plan.holds_queries:
         queries = Texts.for_any_column([plan.texts[row] for row in plan.rows(fold.held)])
         held = [graph.apply(queries, queries=True)]
-    release = release_memory if sum(len(batch.data) for batch in fit) > _LARGE else bool
-    release()  # what the steps have let go
-    matrices = Matrix.concat(fit).finished(), Matrix.concat(held).finished()
-    release()  # the shards
-    return Trial(plan, fold, graph, *matrices)
+    return Trial(plan, fold, graph, Matrix.concat(fit).finished(), Matrix.concat(held).finished())
 
 
 def measure(tuner: Tuner, trial: Trial, request: Request) -> Outcome:
