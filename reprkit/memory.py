@@ -33,7 +33,7 @@ def release_memory() -> None:
     with contextlib.suppress(AttributeError, OSError, ValueError):  # not Linux with glibc
         status = Path("/proc/self/status").read_bytes()
         peak, now = map(int, re.findall(rb"Vm(?:HWM|RSS):\s*(\d+)", status))
-        if now > 0.8 * peak:
+        if now > 0.9 * peak:
             ctypes.CDLL(None).malloc_trim(0)
 
 

@@ -137,18 +137,19 @@ def comparing(line):
 
 
 ENCODE = f"encode {CORPUS_FILE} -o ours.npz"
+FITTING = f"{ENCODE} --learn-from-all"  # as the script does
 ENCODER = script("scikit-learn", "encode", same_npz)
 GRAPH = script("networkx", "graph", same_graph)
 
 RACES = [
-    race("encode -c sklearn-tfidf", f"{ENCODE} -c sklearn-tfidf", ENCODER, LANGUAGES),
-    race("encode -c tfidf", ENCODE, replace(ENCODER, agree=None), [NEWS], sizes=[3, 100, ALL]),
+    race("encode -c sklearn-tfidf", f"{FITTING} -c sklearn-tfidf", ENCODER, LANGUAGES),
+    race("encode -c tfidf", FITTING, replace(ENCODER, agree=None), [NEWS], sizes=[3, 100, ALL]),
     race(
         "encode, the first run", ENCODE, replace(ENCODER, agree=None), [NEWS], FirstRun, sizes=[3]
     ),
     race(
         "fit",
-        f"fit {CORPUS_FILE} -c sklearn-tfidf -o ours.reprkit",
+        f"fit {CORPUS_FILE} -c sklearn-tfidf -o ours.reprkit --learn-from-all",
         script("scikit-learn", "fit", same_model),
         [NEWS],
     ),

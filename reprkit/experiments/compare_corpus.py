@@ -11,7 +11,7 @@ from reprkit.corpus import CorpusStream, open_corpus, sources_of
 from reprkit.corpus.targets import indicator_columns
 from reprkit.errors import ConfigError, ReprkitError, suggest
 from reprkit.experiments.fields import read_fields
-from reprkit.experiments.folds import Plan, subsample
+from reprkit.experiments.folds import FOLDS, Plan, subsample
 from reprkit.experiments.inputs.candidates import Candidates, read_candidates, read_task, task_for
 from reprkit.experiments.inputs.documents import read_documents
 from reprkit.experiments.output_folder import OutputFolder
@@ -32,10 +32,14 @@ Seed = Annotated[int, Range(0, 2**32 - 1)]
 Folder = str | os.PathLike[str] | None
 
 
+class UnscoredError(ReprkitError):
+    """Every representation has failed."""
+
+
 class Numbers:
     """The numeric options, with their ranges and defaults."""
 
-    folds: Annotated[int, Range(2, 100)] = 5
+    folds: Annotated[int, Range(2, 100)] = FOLDS
     seed: Seed = 0
 
 
@@ -212,7 +216,7 @@ class Comparer:
         histories = {name: own for name, own in histories.items() if name not in failed}
         if not histories:
             reasons = "".join(f"\n  {name}: {why}" for name, why in (left_out | failed).items())
-            raise ReprkitError(f"No representation could be scored.{reasons}")
+            raise UnscoredError(f"No representation could be scored.{reasons}")
         return Comparison(
             corpus=self.name,
             language=self.language,

@@ -17,7 +17,7 @@ from reprkit.corpus.targets import label_text
 from reprkit.errors import InputError
 from reprkit.strings import CharacterMap, Strings, StringTable
 
-FEWEST_DOCUMENTS = 4
+FOLDS, FEWEST_DOCUMENTS = 5, 4
 _NUMBER_STRATA = 10
 
 

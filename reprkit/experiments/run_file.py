@@ -11,7 +11,14 @@ from reprkit.config import ConfigSource, load_config, load_plugins, overridden
 from reprkit.config.sweep import MOST_COMBINATIONS
 from reprkit.corpus import open_corpus, sources_of
 from reprkit.errors import ConfigError, InputError, suggest
-from reprkit.experiments.compare_corpus import Comparer, Design, Numbers, Running, Seed
+from reprkit.experiments.compare_corpus import (
+    Comparer,
+    Design,
+    Numbers,
+    Running,
+    Seed,
+    UnscoredError,
+)
 from reprkit.experiments.fields import read_fields
 from reprkit.experiments.inputs import demo_corpus
 from reprkit.experiments.inputs.candidates import DEFAULT_SET, read_candidates, read_task
@@ -113,9 +120,19 @@ class Experiment:
             for size, seed in itertools.product([None, *self.sizes], self.seeds):
                 cells = {task: Cell(name, task, seed, size) for task in design.tasks}
                 outputs = {task: output and output / keys[cell] for task, cell in cells.items()}
-                for task, result in comparer.compare(outputs, seed, size).items():
-                    study.add(keys[cells[task]], cells[task], result)
-                    yield keys[cells[task]]
+                why = "The task cannot take a sample of that size."
+                try:
+                    results = comparer.compare(outputs, seed, size)
+                except UnscoredError as error:
+                    if size is None:
+                        raise
+                    results, why = {}, " ".join(str(error).split())
+                for task, cell in cells.items():
+                    if task in results:
+                        study.add(keys[cell], cell, results[task])
+                        yield keys[cell]
+                    else:
+                        study.notes.append(f"{keys[cell]} has no scores. {why}")
         if folder and self.is_study:
             folder.write(study)
 

@@ -43,9 +43,9 @@ def test_a_study_is_its_parts_and_its_resolved_file_gives_it_again(study_file, t
     assert alone.cv in [e.cv for e in study["again/classification-naive_bayes/seed-1"].entries]
     with (tmp_path / "out/summary.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert Counter(row["$size"] for row in rows) == {"": 8, "5": 8, "100": 8}
+    assert Counter(row["size"] for row in rows) == {"": 8, "5": 8, "100": 8}
     assert len({(row["corpus"], row["task"], row["seed"], row["name"]) for row in rows}) == 24
-    assert sorted(study.to_pandas()["$size"].dropna().unique()) == [5, 100]
+    assert sorted(study.to_pandas()["size"].dropna().unique()) == [5, 100]
     (tmp_path / "parts/clean.yaml").unlink()
     assert scores(run(tmp_path / "out/resolved.yaml")) == scores(study)
     resumed = run(study_file.parent / "out/resolved.yaml", output=tmp_path / "out")
@@ -120,9 +120,12 @@ def test_a_sample_is_stratified_and_leaves_the_held_out_documents(topics, size):
 
 
 def test_a_learning_curve_rises(topics_file, tmp_path):
-    experiment = {"corpus": topics_file, "representations": ["tfidf"], "sizes": [9, 60, 5000]}
+    pruned = {"steps": [{"count": {"min_df": "$size"}}, "tfidf"], "matrix": {"size": [3]}}
+    experiment = {"corpus": topics_file, "representations": [pruned], "sizes": [2, 9, 60, 5000]}
     study = run(experiment, output=tmp_path)
-    assert [row["size"] for row in study.rows()] == [144, 9, 60]
+    assert [(row["size"], row["$size"]) for row in study.rows()] == [(144, 3), (9, 3), (60, 3)]
+    assert "size-2 has no scores. No representation could be scored" in str(study)
+    assert "size-5000 has no scores" in str(study)
     header, (_, *cells) = study.tables[1].cells()
     assert header[1:] == ["9", "60", "144"]
     assert float(cells[0]) < float(cells[1]) < float(cells[2])

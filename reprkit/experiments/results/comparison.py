@@ -228,17 +228,18 @@ class Comparison:
         """Of Python, and of every library and plugin that ran."""
         return versions([node for graph in self.graphs.values() for node in graph], self.task_name)
 
-    def rows(self) -> list[dict[str, Any]]:
-        """A flat dict per representation, with keys such as `cv_accuracy`, and its variables."""
-        rows = [_flat(entry.to_json(self.plan)) for entry in self.entries]
-        own = {*rows[0], *rows[-1], "corpus", "task", "seed", "size", "error"}
-        rows += [
-            {"name": name, "error": why} for name, why in (self.left_out | self.failed).items()
-        ]
+    def rows(self, **first: Any) -> list[dict[str, Any]]:
+        """A flat dict per representation, with its variables and keys such as `cv_accuracy`.
+
+        Each starts with the keywords. A variable that is named like another key gets a `$`.
+        """
+        rows = [first | _flat(entry.to_json(self.plan)) for entry in self.entries]
+        own, unscored = {*rows[0], *rows[-1], "error"}, self.left_out | self.failed
+        rows += [first | {"name": name, "error": why} for name, why in unscored.items()]
 
         def with_variables(row: dict[str, Any]) -> dict[str, Any]:
             values = self.variables[row["name"]]
-            return {"name": None} | {"$" * (k in own) + k: values[k] for k in values} | row
+            return first | {"name": None} | {"$" * (k in own) + k: values[k] for k in values} | row
 
         return with_all_columns(list(map(with_variables, rows)))
 

@@ -128,6 +128,7 @@ class Study(dict[str, Comparison]):
     def __init__(self) -> None:
         super().__init__()
         self.cells: dict[str, Cell] = {}
+        self.notes: list[str] = []  # on the points of learning curves that are missing
 
     def add(self, key: str, cell: Cell, comparison: Comparison) -> None:
         self[key], self.cells[key] = comparison, cell
@@ -139,7 +140,7 @@ class Study(dict[str, Comparison]):
             place = {"corpus": corpus, "task": task or self[key].task_name, "seed": seed}
             if any(cell.size for cell in self.cells.values()):
                 place["size"] = size or self[key].plan.fit_size
-            rows += [place | row for row in self[key].rows()]
+            rows += self[key].rows(**place)
         return with_all_columns(rows)
 
     to_pandas = Comparison.to_pandas
@@ -172,7 +173,7 @@ class Study(dict[str, Comparison]):
 
     def __repr__(self) -> str:
         parts = ([t.title, "", text_table(t.cells()), "", *t.notes] for t in self.tables)
-        return "\n\n".join("\n".join(lines).rstrip() for lines in parts)
+        return "\n\n".join("\n".join(lines).rstrip() for lines in [*parts, self.notes]).rstrip()
 
     def _repr_html_(self) -> str:
         return "".join(

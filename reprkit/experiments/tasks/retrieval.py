@@ -8,7 +8,7 @@ from reprkit.arrays import Array, Ints
 from reprkit.batches import Matrix
 from reprkit.corpus import Corpus
 from reprkit.errors import InputError
-from reprkit.experiments.folds import Fold, Plan
+from reprkit.experiments.folds import FOLDS, Fold, Plan
 from reprkit.experiments.tasks.retrieval_files import Judged, judged_queries
 from reprkit.experiments.tasks.task import Metric, Results, Scores, Task, Trial
 from reprkit.heads import Search
@@ -49,7 +49,7 @@ class Retrieval(Task):
         return ["cosine", "sum"] if self.scoring == "tuned" else [self.scoring]
 
     def plan(self, corpus: Corpus, folds: int, seed: int) -> Plan:
-        notes: list[str] = []
+        notes = ["Retrieval is scored on queries, and has no folds."] * (folds != FOLDS)
         sets = judged_queries(corpus, *self._files(corpus, notes), notes)
         queries = [query for judged in sets for query in judged]
         both = Corpus.concat([corpus.without_splits(), Corpus([query.text for query in queries])])
