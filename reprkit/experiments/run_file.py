@@ -40,7 +40,6 @@ class _Settings(Numbers):
     output: Path | None = None
 
 
-MOST_SCORES = 10 * MOST_COMBINATIONS
 _RIVALS = ("corpus", "corpora"), ("seed", "seeds")
 _KEYS = ("corpus", "corpora", "representations", "task", "metric", "plugins")
 
@@ -77,9 +76,8 @@ class Experiment:
         if is_null(content.get("representations")):
             content["representations"] = DEFAULT_SET
         overrides = overrides or {}
-        for one, other in itertools.chain(*map(itertools.permutations, _RIVALS)):
-            if one in overrides:
-                content.pop(other, None)
+        for key in (key for rivals in _RIVALS if overrides.keys() & rivals for key in rivals):
+            content.pop(key, None)  # so that `seeds` takes the place of `seed`
         self.config = overridden(replace(config, content=content), overrides)
         given = {key: value for key, value in self.config.content.items() if not is_null(value)}
         known = [*_KEYS, *parameters_of(_Settings)]
@@ -102,10 +100,10 @@ class Experiment:
         self.is_study = "corpora" in given or len(self._cells("")) > 1
         self._names_corpora = "corpora" in given
         count = len(read_candidates(self.design.configs, self.design.language).variables)
-        if (total := count * len(self.corpora) * len(self._cells(""))) > MOST_SCORES:
+        if (total := count * len(self.corpora) * len(self._cells(""))) > MOST_COMBINATIONS:
             raise ConfigError(
                 f"with its corpora, tasks, seeds and sizes, this study has {total:,} combinations, "
-                f"and the limit is {MOST_SCORES:,}. Split it, or shorten its lists.",
+                f"and the limit is {MOST_COMBINATIONS:,}. Split it, or shorten its lists.",
                 place,
             )
 
@@ -130,6 +128,8 @@ class Experiment:
                 for task, cell in cells.items():
                     if task in results:
                         study.add(keys[cell], cell, results[task])
+                        if self.is_study:  # it would keep every model in memory
+                            vars(results[task]).pop("winner", None)
                         yield keys[cell]
                     else:
                         study.notes.append(f"{keys[cell]} has no scores. {why}")

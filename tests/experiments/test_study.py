@@ -139,7 +139,7 @@ def test_a_learning_curve_rises(topics_file, tmp_path):
         ({"tfdif.tf": "max"}, "there is no 'tfdif'. Did you mean 'tfidf'"),
         ({"tfidf.tff": "max"}, "no parameter 'tff'"),
         ({"corpora.7.label": "x"}, "there is no '7'"),
-        ({"seeds": list(range(900))}, "10,800 combinations"),
+        ({"seeds": list(range(90))}, "1,080 combinations"),
         ({"task": ["clustering", "clustering"]}, "listed twice"),
     ],
 )

@@ -51,10 +51,8 @@ def cluster(
 
     The default config is `topics`. Without -k, there are up to 12 clusters.
     """
-    config, language = (
-        config or (None if model else DEFAULT_CONFIG),
-        language and language_name(language),
-    )
+    config = config or (None if model else DEFAULT_CONFIG)
+    language = language and language_name(language)
     pipeline = open_pipeline(config, model, no_check)
     require_rows(pipeline.encoder)
     check_table(output, inputs := [*pipeline.inputs(corpus), config or model])

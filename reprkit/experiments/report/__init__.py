@@ -15,7 +15,7 @@ from markupsafe import Markup
 from reprkit.experiments.report import charts, insights, mistakes
 from reprkit.experiments.results.comparison import Comparison, p_value
 from reprkit.experiments.results.study import Study
-from reprkit.steps import Parameter, paths_in
+from reprkit.steps import paths_in
 from reprkit.threads import in_threads
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -36,12 +36,12 @@ def comparison_page(result: Comparison, winner_saved: bool) -> str:
 
     both: list[Any] = [drawn, lambda: insights.document_map(result, pipeline, clusters)]
     figures, placed = in_threads(operator.call, both, result.threads)
-    steps = json.loads(json.dumps(pipeline.graph.config(), default=lambda own: type(own).__name__))
-    config = yaml.safe_dump(
-        {"steps": steps}, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90
-    )
     paths = paths_in([result.task.parameters, *(node.parameters for node in pipeline.graph)])
-    page = _render(
+    steps, settings = _shareable([pipeline.graph.config(), result.task.to_config()], paths)
+    config = yaml.safe_dump(
+        {"steps": steps}, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    return _render(
         "comparison.html",
         result=result,
         winner_saved=winner_saved,
@@ -52,13 +52,10 @@ def comparison_page(result: Comparison, winner_saved: bool) -> str:
         clusters=clusters,
         agreement=insights.agreements(result),
         config=config,
+        settings=settings,
         map=charts.document_map(*placed),
         **figures,
     )
-    for path in sorted(paths, key=lambda path: -len(str(path))):  # a page is often passed on
-        if path.is_absolute():
-            page = page.replace(str(Markup.escape(Parameter.write(path))), Markup.escape(path.name))
-    return page
 
 
 def study_page(study: Study) -> str:
@@ -79,6 +76,14 @@ def _render(template: str, **content: Any) -> str:
     script = (_TEMPLATES / "page.js").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return pages.get_template(template).render(script=Markup(script), digest=digest, **content)
+
+
+def _shareable(written: Any, paths: list[Path]) -> Any:
+    """Parameters for a page that is passed on: a file by its name alone, an object by its class."""
+    text = json.dumps(written, default=lambda thing: type(thing).__name__)
+    for path in filter(Path.is_absolute, paths):
+        text = text.replace(json.dumps(str(path)), json.dumps(path.name))
+    return json.loads(text)
 
 
 def _breakable(name: str) -> Markup:

@@ -147,7 +147,8 @@ def curve(table: Table) -> Markup:
         means = [np.nan if own is None else metric.scale * own.mean() for own in found]
         axes.plot(sizes, means, "o-", color=colour, ms=4)
     axes.set(xscale="log", xlabel="training documents", ylabel=_axis_title(metric))
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    crowded = (later < 1.4 * size for size, later in itertools.pairwise([*sizes, np.inf]))
+    axes.set_xticks(sizes, ["" if no else f"{n:,}" for n, no in zip(sizes, crowded, strict=True)])
     axes.minorticks_off()
     figure.legend(
         axes.lines, [short(n, 44) for n in table.names[: len(axes.lines)]], loc="outside right"
