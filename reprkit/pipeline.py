@@ -265,7 +265,8 @@ class Pipeline(Estimator, Predictor):
         )
 
     def _cut_queries(self, queries: Any) -> Shards:
-        return self._cut(as_fitted(queries, self.fitted_on), None, fit=False, client=None)
+        queries = as_fitted(queries, self.fitted_on, warn=False)  # a query has no title
+        return self._cut(queries, None, fit=False, client=None)
 
     @contextlib.contextmanager
     def _all_or_nothing(self) -> Iterator[None]:

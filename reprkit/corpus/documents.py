@@ -44,6 +44,7 @@ def documents_of(
         choices[key] = choose_columns(file, list(names), sample)
     columns = choices[key]
     survey.label_is_guess = not file.options.label
+    survey.text_is_named = "text" in file.options.columns
     marked = any(_holds_marks(sample, name) for name in columns["label"])
     for block in _blocks(chain(head, rows), columns["text"], size):
         if not names.keys() >= set().union(*[row for _, row in block]):

@@ -4,6 +4,7 @@ The record is a dict of plain values: `text` lists the text columns, and `classe
 alphabetical order. `titles` is False for a model from before titles were read by default.
 """
 
+import logging
 from collections.abc import Iterable, Sized
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from reprkit.corpus.frames import frame_columns, is_frame
 from reprkit.corpus.stream import CorpusStream
 from reprkit.corpus.survey import MOST_LABELS
 from reprkit.corpus.targets import classes_of, each_label, is_number, label_text
+from reprkit.display import printable
 
 
 def recorded(documents: Any, labels: Any, record: dict[str, Any]) -> Any:
@@ -39,18 +41,62 @@ def recorded(documents: Any, labels: Any, record: dict[str, Any]) -> Any:
     return documents
 
 
-def as_fitted(documents: Any, record: dict[str, Any]) -> Any:
-    """A stream or table with the text columns that the model was fitted on, if it has them."""
-    texts = record.get("text")
+def as_fitted(documents: Any, record: dict[str, Any], *, warn: bool = True) -> Any:
+    """A corpus or table with the text columns that the model was fitted on, if it has them.
+
+    Columns that the user named stay as they are. To `warn` is to say if only some are there.
+    """
+    texts = record.get("text", [])
     if isinstance(documents, CorpusStream):
         titles = record.get("titles", True)
-        return documents.with_options(titles=titles, **({"usual_texts": texts} if texts else {}))
-    if texts and is_frame(documents):
-        names = {fold(name): name for name in frame_columns(documents)}
-        if len(names) > 1 and names.keys() >= set(map(fold, texts)):
-            chosen = [names[fold(name)] for name in texts]
-            return documents.select(chosen) if hasattr(documents, "select") else documents[chosen]
-    return documents
+        stream = documents.with_options(titles=titles, **({"usual_texts": texts} if texts else {}))
+        is_named = "text" in stream.files[0].options.columns
+        return _noting(stream, texts) if texts and warn and not is_named else stream
+    if not texts:
+        return documents
+    if isinstance(documents, Corpus) and not documents.survey.text_is_named:
+        names, unused, said = documents.text_names, documents.survey.unused, documents.notes
+    elif is_frame(documents):
+        names, unused, said = list(frame_columns(documents)), [], []
+    else:
+        return documents
+    if warn and (note := _lack(texts, names, unused)) and note not in said:
+        logging.getLogger("reprkit").warning(note)
+    here = {fold(name): name for name in names}
+    if len(here) < 2 or not here.keys() >= set(map(fold, texts)):
+        return documents
+    chosen = [here[fold(name)] for name in texts]
+    if not isinstance(documents, Corpus):
+        return documents.select(chosen) if hasattr(documents, "select") else documents[chosen]
+    if chosen == names or not documents.columns:
+        return documents
+    own = Corpus.of_columns({name: documents.columns[name] for name in chosen})
+    return replace(documents, texts=own.texts, columns=own.columns, text_names=chosen)
+
+
+def _noting(stream: CorpusStream, texts: list[str]) -> CorpusStream:
+    """A stream's columns are known only once it is read."""
+
+    def on_read(description: str, notes: list[str]) -> None:
+        if note := _lack(texts, stream.survey.columns("text"), stream.survey.unused):
+            notes.append(note)
+        if stream.on_read:
+            stream.on_read(description, notes)
+        elif note:
+            logging.getLogger("reprkit").warning(note)
+
+    return replace(stream, on_read=on_read)
+
+
+def _lack(texts: list[str], read: list[str], unused: list[str]) -> str | None:
+    """Which of a model's columns are not read. Where none exists, they just have other names."""
+    missing = [name for name in texts if fold(name) not in map(fold, read)]
+    if not missing or set(map(fold, texts)).isdisjoint(map(fold, [*read, *unused])):
+        return None
+    return printable(
+        f"The model was fitted on {' + '.join(texts)}, but the text here is {' + '.join(read)}, "
+        f"without {' and '.join(map(repr, missing))}. Name the columns with --text or text=."
+    )
 
 
 def _add_texts(record: dict[str, Any], names: list[str], corpus: Corpus | CorpusStream) -> None:

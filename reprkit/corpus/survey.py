@@ -37,6 +37,7 @@ class Survey:
     splits: Counter[str | None] = field(default_factory=Counter)
     classes: dict[str, str] = field(default_factory=dict)
     """The spelling that a stream gives each class, by its case-folded name."""
+    text_is_named: bool = False
 
     def restart(self, name: str) -> None:
         """Forget the counts, to read the corpus again."""

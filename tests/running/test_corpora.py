@@ -79,6 +79,32 @@ def test_a_model_reads_the_columns_that_it_was_fitted_on(news, tmp_path):
     assert (model.transform(open_corpus(news)) != model.transform(NEWS["body"])).nnz == 0
 
 
+def test_a_corpus_gives_the_models_columns_unless_it_names_its_own(news):
+    model = Pipeline("count").fit(open_corpus(news, text="body").without_splits())
+    assert words(model, model.transform(read_corpus(news)))[2] == set()
+    named = read_corpus(news, text=["title", "body"])
+    assert words(model, model.transform(named))[2] == {"hen"}
+
+
+@pytest.mark.parametrize("read", [read_corpus, open_corpus, pd.read_csv])
+def test_a_model_says_which_of_its_columns_is_missing(news, read, tmp_path, caplog):
+    model = Pipeline("count").fit(open_corpus(news))
+    pd.DataFrame({"body": ["a fox"]}).to_csv(later := tmp_path / "later.csv", index=False)
+    model.transform(read(news))
+    model.transform(open_corpus(later, text="body"))
+    model.index(read_corpus(news)).search(read_corpus(later))
+    assert not caplog.messages
+    model.transform(read(later))
+    (message,) = caplog.messages
+    assert "fitted on title + body, but the text here is body, without 'title'" in message
+
+
+def test_a_model_says_that_a_corpus_left_its_column_unread(caplog):
+    table = pd.DataFrame({"text": ["red hen"], "body": ["a fox"]})
+    Pipeline("count").fit(read_corpus(table, text="body")).transform(read_corpus(table))
+    assert "the text here is text, without 'body'" in caplog.text
+
+
 @pytest.mark.parametrize("config", ["count", "hashing"])
 def test_a_class_has_one_svmlight_target_in_every_file(news, config, tmp_path):
     pipeline, out = Pipeline(config), tmp_path / "x.svm"
