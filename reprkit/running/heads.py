@@ -10,7 +10,7 @@ import numpy as np
 from reprkit.arrays import Ints, offsets_of
 from reprkit.batches import Matrix
 from reprkit.corpus import typed_labels
-from reprkit.corpus.targets import classes_of
+from reprkit.corpus.targets import classes_of, joining_separator
 from reprkit.errors import InputError
 from reprkit.heads import Head, split_head
 from reprkit.running.fitting import fit_graph, fit_node
@@ -46,6 +46,13 @@ def _labelled_rows(head: Head, parts: Sequence[Shard]) -> tuple[Ints, list[Any]]
         for part in parts
         for row, label in enumerate(part.labels or [None] * len(part.batch))
     ]
+    if head.target_type == "classes" and (joined := joining_separator(given)):
+        separator, example = joined
+        raise InputError(
+            f"A label such as {example[:60]!r} may be several classes. If so, give "
+            f"--label-separator '{separator}'. If it is one class, write each label as a list, "
+            "or use the head 'classifier'."
+        )
     labels, _, originals = typed_labels(given, head.target_type)
     rows = [row for row, label in enumerate(labels) if label is not None]
     if not rows:

@@ -182,3 +182,19 @@ def test_test_rows_teach_the_head_nothing():
     corpus = reprkit.Corpus([*TEXTS, "secret"], labels=[*TOPICS, "hidden"], splits=splits)
     pipeline = Pipeline({"steps": ["count", "classifier"]}).fit(corpus)
     np.testing.assert_array_equal(pipeline.predict_proba(NEW), fitted().predict_proba(NEW))
+
+
+def test_joined_classes_are_not_taken_for_one():
+    joined = ["art;sea" if topic == "art" else topic for topic in TOPICS]
+    with pytest.raises(InputError, match=r"'art;sea' may be several.*--label-separator ';'"):
+        fitted("multilabel", joined)
+    assert fitted("multilabel", [[y] for y in joined]).predict(["art"]).tolist() == [["art;sea"]]
+    assert fitted("classifier", joined).predict(["art"]).tolist() == ["art;sea"]
+
+
+def test_the_classes_of_a_corpus_come_back_as_strings():
+    codes = [NEW.index(topic) for topic in TOPICS]
+    assert fitted(labels=codes).predict(NEW).tolist() == [0, 1, 2]
+    corpus = reprkit.read_corpus(pd.DataFrame({"text": TEXTS, "label": codes}))
+    model = Pipeline({"steps": ["count", "classifier"]}).fit(corpus)
+    assert model.predict(NEW).tolist() == ["0", "1", "2"]
