@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
@@ -87,7 +88,22 @@ def _cell(value: Any) -> str:
 def _write_jsonl(tables: Iterable[Table], file: BinaryIO) -> None:
     for table in tables:
         rows = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
-        file.write("".join(f"{to_json(row)}\n" for row in rows).encode())
+        lines = "".join(f"{to_json(_for_json(row))}\n" for row in rows)
+        file.write(lines.encode(errors="backslashreplace"))
+
+
+def _for_json(value: Any) -> Any:
+    """JSON has no NaN, infinity or bytes."""
+    match value:
+        case float() if not math.isfinite(value):
+            return None
+        case bytes():
+            return value.decode(errors="backslashreplace")
+        case dict():
+            return {name: _for_json(item) for name, item in value.items()}
+        case list() | tuple():
+            return list(map(_for_json, value))
+    return value
 
 
 def _write_parquet(tables: Iterable[Table], file: BinaryIO) -> None:
@@ -106,6 +122,8 @@ def _write_parquet(tables: Iterable[Table], file: BinaryIO) -> None:
                 )
             except (pa.ArrowException, OverflowError):
                 schemas[name] = None
+    # Parquet cannot hold an object without fields, at any depth.
+    schemas |= {n: None for n, own in schemas.items() if own and "struct<>" in str(own.types[0])}
     schema = pa.schema((n, own.types[0] if own else pa.string()) for n, own in schemas.items())
     with pq.ParquetWriter(file, schema) as writer:
         for table in tables:

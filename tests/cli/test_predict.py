@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -55,6 +56,22 @@ def test_a_column_that_comes_late_or_changes_type_is_kept(cli, model, tmp_path, 
     assert table["odd"][0].as_py() == "1"
     with pytest.raises(ReprkitError, match="'tags' first appears"):
         cli("predict", corpus, "-m", model)
+
+
+def test_an_empty_object_is_text_in_parquet(cli, model, tmp_path):
+    row = {"text": "goal", "empty": {}, "deep": [{"a": {}}], "full": {"a": 1}}
+    (corpus := tmp_path / "new.jsonl").write_text(json.dumps(row))
+    cli("predict", corpus, "-m", model, "-o", tmp_path / "out.parquet")
+    (found,) = pq.read_table(tmp_path / "out.parquet", columns=list(row)).to_pylist()
+    assert found == row | {"empty": "{}", "deep": '[{"a": {}}]'}
+
+
+def test_json_lines_hold_only_what_json_has(cli, model, tmp_path):
+    row = {"text": "goal", "n": float("nan"), "deep": {"a": [float("inf"), 1]}, "raw": b"a\xff"}
+    pq.write_table(pa.Table.from_pylist([row]), corpus := tmp_path / "new.parquet")
+    cli("predict", corpus, "-m", model, "-o", tmp_path / "out.jsonl")
+    found = json.loads((tmp_path / "out.jsonl").read_text())
+    assert [found[name] for name in row] == ["goal", None, {"a": [None, 1]}, "a\\xff"]
 
 
 def test_a_cluster_gives_the_same_file(cli, model, tmp_path):
