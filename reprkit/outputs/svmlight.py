@@ -1,12 +1,14 @@
 """The svmlight format, in which each row starts with a numeric target."""
 
 import io
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from reprkit.corpus.targets import NO_NUMBER, SEVERAL, classes_of, is_number, label_text
+from reprkit.display import shortened
 from reprkit.outputs.matrices import Matrices
 from reprkit.running import Shard, Spool
 
@@ -31,6 +33,12 @@ def write_svmlight(
         seen.update(*rows)
         several = several or any(isinstance(label, SEVERAL) for label in labels)
     classes, targets, missing = _targets(seen, known)
+    if known and classes and (new := classes[len(known) :]):
+        listing = shortened((repr(name[:60]) for name in new), len(new), 5, ", ")
+        logging.getLogger("reprkit").warning(
+            f"The model does not know these classes: {listing}. They are numbered from "
+            f"{len(known)} on, and may have other numbers in another file."
+        )
     for shard in filter(lambda shard: len(shard.batch), kept):
         values, lines = csr_matrix(shard.batch.values, dtype=np.float64), io.BytesIO()
         dump_svmlight_file(values.sorted_indices(), [0] * len(shard.batch), lines, zero_based=False)

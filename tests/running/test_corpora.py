@@ -106,7 +106,7 @@ def test_a_model_says_that_a_corpus_left_its_column_unread(caplog):
 
 
 @pytest.mark.parametrize("config", ["count", "hashing"])
-def test_a_class_has_one_svmlight_target_in_every_file(news, config, tmp_path):
+def test_a_class_has_one_svmlight_target_in_every_file(news, config, tmp_path, caplog):
     pipeline, out = Pipeline(config), tmp_path / "x.svm"
     pipeline.write(open_corpus(news), out, fit=True)
     assert load_svmlight_file(out)[1].tolist() == [2, 1, 0, 2]
@@ -115,6 +115,8 @@ def test_a_class_has_one_svmlight_target_in_every_file(news, config, tmp_path):
     assert load_svmlight_file(out)[1].tolist() == [2, 3, -1, 2]
     classes = json.loads((tmp_path / "x.svm.meta.json").read_text())["classes"]
     assert classes == ["ant", "cat", "dog", "bee"]
+    (message,) = caplog.messages
+    assert "does not know these classes: 'bee'. They are numbered from 3 on" in message
 
 
 def test_svmlight_holds_numbers_and_sets(tmp_path):
