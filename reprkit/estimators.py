@@ -7,12 +7,15 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from reprkit.errors import ConfigError, import_extra, suggest
 from reprkit.memory import require_memory
 
 # Its tests and vendored code are no estimators, and importing them runs more than definitions.
 _OWN_PATH = re.compile(r"sklearn(\.(?!tests|conftest|externals|experimental)\w+)+")
 _SCORING_MODULES = "sklearn.feature_selection.", "sklearn.metrics."
+_SPARSE_PATH = re.compile(r"scipy\.sparse\._(csr|csc|coo)\.\1_(matrix|array)")
 
 
 def described(value: Any) -> Any:
@@ -40,7 +43,17 @@ def with_described(parameters: Mapping[str, Any], *names: str) -> dict[str, Any]
 def _described_within(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_described_within, value))
+    if isinstance(value, type) and issubclass(value, np.number):
+        return {"dtype": value.__name__}
+    if inspect.isfunction(value) and value.__module__.startswith(_SCORING_MODULES):
+        return {"function": f"{value.__module__}.{value.__name__}"}
     return described(value) if hasattr(value, "get_params") else value
+
+
+def _named(value: Any, key: str) -> Any:
+    """What a map names under this key. A number is data, as in a vocabulary with `class` in it."""
+    named = value.get(key) if isinstance(value, Mapping) else None
+    return named if isinstance(named, str) or hasattr(named, "fit") else None
 
 
 def class_name(description: Mapping[str, Any]) -> str:
@@ -55,7 +68,7 @@ def foreign_classes(description: Any) -> list[str]:
         return [name for item in description for name in foreign_classes(item)]
     if not isinstance(description, Mapping):
         return []
-    named = description.get("class")
+    named = _named(description, "class")
     own = named is None or (isinstance(named, str) and _OWN_PATH.fullmatch(named))
     return [*[class_name(description)] * (not own), *foreign_classes(list(description.values()))]
 
@@ -74,8 +87,13 @@ def built(description: Mapping[str, Any], seed: int) -> Any:
     def within(value: Any, default: Any = None) -> Any:
         if isinstance(value, list):  # JSON and YAML have no tuples
             return (tuple if isinstance(default, tuple) else list)(within(v, ()) for v in value)
-        is_estimator = isinstance(value, Mapping) and "class" in value
-        return built(value, seed) if is_estimator else value
+        if dtype := _named(value, "dtype"):
+            return np.dtype(dtype).type
+        if path := _named(value, "function"):
+            if not (function := _own(path)):
+                raise ConfigError(f"{path} is not one of scikit-learn's functions that score.")
+            return function
+        return value if _named(value, "class") is None else built(value, seed)
 
     named = description["class"]
     estimator = _class_at(named) if isinstance(named, str) else type(named)
@@ -86,16 +104,25 @@ def built(description: Mapping[str, Any], seed: int) -> Any:
         if name != "class"
     }
     if not isinstance(named, str):
-        return copy.deepcopy(named).set_params(**given) if given else copy.deepcopy(named)
+        unseeded = hasattr(named, "set_params") and getattr(named, "random_state", 0) is None
+        return _changed(copy.deepcopy(named), {"random_state": seed} | given if unseeded else given)
+    nested = {name: given.pop(name) for name in list(given) if "__" in name}
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):
         for name in given.keys() - known.keys():
             raise ConfigError(f"{estimator.__name__} has no '{name}'. {suggest(name, known)}")
     if "random_state" in known:
         given.setdefault("random_state", seed)
     try:
-        return estimator(**given)
+        return _changed(estimator(**given), nested)
     except TypeError as error:
         raise ConfigError(f"{error}. Give it beside the class.") from None
+
+
+def _changed(estimator: Any, parameters: dict[str, Any]) -> Any:
+    try:
+        return estimator.set_params(**parameters) if parameters else estimator
+    except (ValueError, AttributeError) as error:
+        raise ConfigError(str(error)) from None
 
 
 def _class_at(path: str) -> type:
@@ -147,12 +174,20 @@ def load_estimator(content: bytes) -> Any:
 
 
 def _trusted_types(content: bytes) -> list[str]:
-    """Beyond what skops trusts: scikit-learn's own classes, and its functions that score."""
+    """Beyond what skops trusts: scikit-learn's own, and sparse matrices."""
     paths: list[str] = import_extra("skops.io", "sklearn").get_untrusted_types(data=content)
     for path in paths:
-        module, _, name = path.rpartition(".")
-        found = _OWN_PATH.fullmatch(path) and getattr(importlib.import_module(module), name, None)
-        origins = "sklearn." if isinstance(found, type) else _SCORING_MODULES
-        if not found or not str(getattr(found, "__module__", "")).startswith(origins):
+        if not _SPARSE_PATH.fullmatch(path) and not _own(path):
             raise TypeError(f"a {path}, from outside scikit-learn")
     return paths
+
+
+def _own(path: str) -> Any:
+    """The class of scikit-learn at this path, or its function that scores. Otherwise None."""
+    module, _, name = path.rpartition(".")
+    try:
+        found = _OWN_PATH.fullmatch(path) and getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError):
+        return None
+    origins = "sklearn." if isinstance(found, type) else _SCORING_MODULES
+    return found if str(getattr(found, "__module__", "")).startswith(origins) else None

@@ -4,6 +4,8 @@ steps:
   - strip_accents
   # Punctuation goes without leaving a gap, so that I.B.M. finds IBM and Wal-Mart finds Walmart.
   - replace: {pattern: '[!-/:-@\[-`{-~´·ʼ‐-‧]'}
+  # So do the gaps between single letters, as in I B M or H & M.
+  - replace: {pattern: '\b([a-z]) +(?=[a-z]\b)', by: '\1'}
   - tokenize
   - char_ngrams: {min: 3, max: 3}
   - count

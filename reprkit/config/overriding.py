@@ -11,6 +11,7 @@ from reprkit.errors import ConfigError, suggest
 from reprkit.located import Scalar, is_null, located
 
 PLACE = "--set"
+_OF_CONFIGS = "steps", "matrix", "language"  # in a plain list of configs, these go to each
 
 
 def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -37,7 +38,9 @@ def overridden(source: ConfigSource, overrides: Mapping[str, Any]) -> Config:
         content, place = located(config.content), f"{PLACE} {key}"
         path = [Scalar.of(name, place) for name in key.split(".")]
         starts = [content]
-        if len(path) > 1 and path[0] not in {*content, "matrix", "task"}:
+        if path[0] in _OF_CONFIGS and content.keys() == {"representations"}:
+            starts = content["representations"]
+        elif len(path) > 1 and path[0] not in {*content, "matrix", "task"}:
             starts = [_opened(*spot) for spot in _entries(content) if _name(*spot) == path[0]]
             if not starts:
                 known = {*content, *filter(None, (_name(*spot) for spot in _entries(content)))}
@@ -48,7 +51,7 @@ def overridden(source: ConfigSource, overrides: Mapping[str, Any]) -> Config:
     return resolved(config)
 
 
-def _assign(node: Any, path: list[Scalar], value: Any) -> None:
+def _assign(node: Any, path: list[Scalar], value: Any, in_corpora: bool = False) -> None:
     name, *rest = path
     key: Any = name
     if isinstance(node, list):
@@ -63,15 +66,15 @@ def _assign(node: Any, path: list[Scalar], value: Any) -> None:
     elif rest and is_null(node.get(name)):
         node[name] = {}
     if rest:
-        _assign(_opened(node, key), rest, value)
+        _assign(_opened(node, key, in_corpora or key == "corpus"), rest, value, key == "corpora")
     else:
         node[key] = value
 
 
-def _opened(holder: Any, key: Any) -> Any:
+def _opened(holder: Any, key: Any, is_corpus: bool = False) -> Any:
     """What is there, as something to assign into: a bare `tfidf` becomes `tfidf: {}`."""
     if not isinstance(holder[key], list | dict):
-        holder[key] = {holder[key]: {}}
+        holder[key] = {"path": holder[key]} if is_corpus else {holder[key]: {}}
     return holder[key]
 
 

@@ -107,6 +107,8 @@ class StudyFolder(_Folder):
             if not target.is_file() or target.read_bytes() != text.encode():
                 refuse_inputs([target], config.files)
                 self._write(target.name, text)
+        for earlier in STUDY_FILES:
+            (self.path / earlier).unlink(missing_ok=True)
 
     def write(self, study: Study) -> None:
         from reprkit.experiments.report import study_page

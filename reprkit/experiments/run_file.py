@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from reprkit.config import ConfigSource, load_config, load_plugins, overridden
 from reprkit.config.sweep import MOST_COMBINATIONS
-from reprkit.corpus import open_corpus, sources_of
+from reprkit.corpus import CorpusStream, open_corpus, sources_of
 from reprkit.errors import ConfigError, InputError, suggest
 from reprkit.experiments.compare_corpus import (
     Comparer,
@@ -25,6 +25,7 @@ from reprkit.experiments.inputs.candidates import DEFAULT_SET, read_candidates, 
 from reprkit.experiments.output_folder import StudyFolder
 from reprkit.experiments.results.comparison import Comparison
 from reprkit.experiments.results.study import Cell, Study, task_labels
+from reprkit.experiments.tasks.prediction import Prediction
 from reprkit.experiments.trials.scheduling import Progress
 from reprkit.files import expanded
 from reprkit.languages import language_name
@@ -111,6 +112,8 @@ class Experiment:
         """Add each comparison to the study, and then give its key. Last, write the summary."""
         keys = {cell: self._key(cell) for name in self.corpora for cell in self._cells(name)}
         sources = [path for corpus, _ in self.corpora.values() for path in sources_of(corpus)]
+        for corpus, _ in list(self.corpora.values())[1:]:  # the first is read at once anyway
+            self._check(corpus)
         folder = output and StudyFolder(output, keys.values(), self.config, sources)
         for name, (corpus, language) in self.corpora.items():
             design = self.design._replace(language=language or self.design.language)
@@ -135,6 +138,15 @@ class Experiment:
                         study.notes.append(f"{keys[cell]} has no scores. {why}")
         if folder and self.is_study:
             folder.write(study)
+
+    def _check(self, corpus: Any) -> None:
+        """Read its start, so that a wrong column shows before the other corpora are compared."""
+        if isinstance(corpus, CorpusStream) and not corpus.one_shot:
+            start = next(corpus.parts(1 << 16))
+            tasks = [task[1] for task in self.design.tasks.values() if task]
+            if not corpus.survey.columns("label") and any(isinstance(t, Prediction) for t in tasks):
+                start.check_target()
+                raise InputError(f"{corpus.name}: the task needs labels. Name them with `label`.")
 
     def _cells(self, corpus: str) -> list[Cell]:
         combinations = itertools.product(self.design.tasks, self.seeds, [None, *self.sizes])

@@ -32,10 +32,13 @@ class Estimators(NamedTuple):
     def fit(
         cls, estimators: list[Any], matrix: Matrix, labels: Sequence[Any], targets: Array, kind: str
     ) -> Self:
+        from sklearn.dummy import DummyClassifier
         from sklearn.multiclass import OneVsRestClassifier
 
         y = np.array(labels) if kind == "class" else targets if kind == "classes" else targets[:, 0]
         estimators = list(map(OneVsRestClassifier, estimators)) if kind == "classes" else estimators
+        if kind == "class" and targets.shape[1] == 1:  # a fold with one class, which many refuse
+            estimators = [DummyClassifier() for _ in estimators]
         for estimator in estimators:
             try:
                 estimator.fit(as_input(estimator, matrix.values), y)
@@ -51,10 +54,9 @@ class Estimators(NamedTuple):
         if self.target_type == "number":
             return np.reshape(estimator.predict(X), (-1, 1))
         if self.target_type == "classes":
-            has_margins = hasattr(estimator, "decision_function")
-            return np.array(
-                estimator.decision_function(X) if has_margins else estimator.predict_proba(X)
-            )
+            method = getattr(estimator, "decision_function", None) or estimator.predict_proba
+            # scikit-learn takes one class for a choice between two, and gives a column for each.
+            return np.reshape(method(X), (X.shape[0], -1))[:, -len(estimator.estimators_) :]
         chosen = np.asarray(estimator.predict(X))[:, None] == estimator.classes_
         if hasattr(estimator, "decision_function"):
             scores = np.asarray(estimator.decision_function(X), float)

@@ -78,3 +78,14 @@ def test_the_queries_have_their_own_options_and_errors_name_those(cli):
     with pytest.raises(ReprkitError, match="--query-encoding"):
         cli(*line)
     assert "=Walmart" in cli(*line, "--query-encoding", "cp1252").stdout
+
+
+def test_an_option_for_queries_needs_their_file(cli):
+    with pytest.raises(ReprkitError, match="--query-text describes a file"):
+        cli("search", "firms.csv", "--text", "name", "ibm", "--query-text", "name")
+
+
+@pytest.mark.parametrize(("query", "name"), [("I. B. M.", "IBM"), ("H & M", "H&M"), ("hm", "H M")])
+def test_initials_are_one_word_however_they_are_spaced(query, name):
+    rows, scores = Pipeline("names").index(["Acme", name]).search([query], 1)
+    assert (rows[0, 0], scores[0, 0]) == (1, pytest.approx(1))

@@ -4,8 +4,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from reprkit import ConfigError, Step, Texts, Tokens, compare, run
+from reprkit import ConfigError, InputError, Step, Texts, Tokens, compare, run
+from reprkit.config import overridden
 from reprkit.experiments.folds import cross_validate, subsample
+from reprkit.experiments.inputs.candidates import as_set, read_candidates
 
 STUDY = """
 corpora: [topics.csv, {path: topics.csv, name: again}]
@@ -53,9 +55,10 @@ def test_a_study_is_its_parts_and_its_resolved_file_gives_it_again(study_file, t
 
 
 def test_the_table_averages_seeds_and_ranks_across_corpora(study_file, tmp_path, cli):
-    printed = cli("run", study_file, "-o", tmp_path / "out", "--set", "seeds=[3,4]").stdout
-    study = run(study_file, overrides={"seeds": [3, 4]})
-    header, *rows = study.tables[0].cells()
+    options = "--set", "seeds=[3,4]", "--set", "folds=5"
+    printed = cli("run", study_file, "-o", tmp_path / "out", *options).stdout
+    study = run(study_file, overrides={"seeds": [3, 4], "folds": 5})
+    header, *rows, _ = study.tables[0].cells()
     assert header == ["representation, by accuracy", "topics", "again", "mean rank"]
     assert (rows[-1][0], rows[-1][-1]) == ("cut_&_50%[size=5]", "3.00")
     parts = [study[f"topics/classification-svm/seed-{seed}"].entries[-1] for seed in (3, 4)]
@@ -126,7 +129,7 @@ def test_a_learning_curve_rises(topics_file, tmp_path):
     assert [(row["size"], row["$size"]) for row in study.rows()] == [(144, 3), (9, 3), (60, 3)]
     assert "size-2 has no scores. No representation could be scored" in str(study)
     assert "size-5000 has no scores" in str(study)
-    header, (_, *cells) = study.tables[1].cells()
+    header, (_, *cells), _ = study.tables[1].cells()
     assert header[1:] == ["9", "60", "144"]
     assert float(cells[0]) < float(cells[1]) < float(cells[2])
     assert "<svg" in (tmp_path / "report.html").read_text("utf-8")
@@ -147,3 +150,54 @@ def test_a_mistake_stops_the_study_before_any_work(study_file, tmp_path, overrid
     with pytest.raises(ConfigError, match=message):
         run(study_file, overrides=overrides, output=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_table_has_the_baseline_and_says_what_failed(study_file):
+    bad = {"name": "bad", "steps": [{"count": {"min_df": 5000}}]}
+    twin = {"name": "twin", "steps": [{"include": "tfidf"}]}
+    overrides = {"representations": ["tfidf", twin, bad], "task": "classification", "seed": 0}
+    table, curve, _ = run(study_file, overrides=overrides | {"sizes": [30], "folds": 5}).tables
+    assert [row[0] for row in table.cells()[1:]] == ["tfidf", "twin", "(baseline)"]
+    assert "tfidf and twin share the best rank" in table.notes[0]
+    assert table.notes[1].startswith("bad went unscored")
+    assert curve.notes[0].endswith("tfidf = twin.")
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_table_names_no_winner_where_its_comparisons_name_none(tmp_path, labelled):
+    rows = [f"w{row} is here" + f",{'ab'[row % 2]}" * labelled for row in range(40)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["text" + ",label" * labelled, *rows]))
+    corpora = [path, {"path": path, "name": "b"}]
+    study = run({"corpora": corpora, "representations": ["tfidf", "count"], "folds": 2})
+    assert "best" not in repr(study)
+    assert ("Nothing beats the baseline" in repr(study)) == labelled
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"), [({"corpora.1.label": "nope"}, "no column 'nope'"), ({}, "labels")]
+)
+def test_a_later_corpus_is_checked_before_any_work(topics_file, tmp_path, overrides, message):
+    (plain := tmp_path / "plain.csv").write_text("text,n\none word,1\ntwo words,2")
+    experiment = {"corpora": [str(topics_file), str(plain)], "task": "classification"}
+    with pytest.raises(InputError, match=message):
+        run(experiment, overrides=overrides, output=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_run_leaves_no_summary_of_another(study_file, tmp_path):
+    one = {"corpus": str(tmp_path / "topics.csv"), "representations": "tfidf", "folds": 2}
+    run(one | {"seeds": [0, 1]}, output=tmp_path / "out")
+    assert (tmp_path / "out/summary.md").exists()
+    run(one, overrides={"corpus.label": "label"}, output=tmp_path / "out")
+    assert not list((tmp_path / "out").glob("summary.*"))
+
+
+def test_a_key_of_a_config_goes_to_each_of_a_list():
+    sweep = {"name": "s", "steps": ["stem", {"count": {"min_df": "$n"}}], "matrix": {"n": [1, 2]}}
+    keys = {"language": "french", "matrix.n": [3], "steps.1.count.max_features": 9}
+    (graph,) = read_candidates(overridden(as_set(sweep), keys)).graphs.values()
+    assert graph["stem"].parameters["language"] == "french"
+    assert (graph["count"].parameters["min_df"], graph["count"].parameters["max_features"]) == (
+        3,
+        9,
+    )

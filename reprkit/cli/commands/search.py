@@ -72,6 +72,8 @@ def search(
     `bm25`. For names and products, give `-c names`.
     """
     reading = {n.removeprefix("query_"): v for n, v in locals().items() if n.startswith("query_")}
+    for name in (name for name in reading if queries is None and reading[name] is not None):
+        raise ReprkitError(f"--query-{name} describes a file of queries. Give one with --queries.")
     pipeline = open_pipeline(config or (None if model else "bm25"), model, no_check)
     pipeline.threads = threads
     asked = Corpus([query or ""]) if queries is None else _read_queries(queries, corpus, reading)

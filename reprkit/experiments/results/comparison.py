@@ -20,6 +20,7 @@ from reprkit.heads import MultiLabel
 from reprkit.pipeline import Pipeline
 from reprkit.steps import StepGraph
 
+BASELINE = "(baseline)"
 TEXT_START = 200  # characters
 
 
@@ -128,9 +129,9 @@ class Comparison:
         untested = {entry.name: entry.test_error for entry in self.entries if entry.test_error}
         notes = [
             *self.plan.notes,
-            *_by_reason(self.left_out, "left out"),
-            *_by_reason(self.failed, "failed"),
-            *_by_reason(untested, "has no test score"),
+            *by_reason(self.left_out, "left out"),
+            *by_reason(self.failed, "failed"),
+            *by_reason(untested, "has no test score"),
         ]
         if dropped := sum(entry.dropped for entry in self.entries):
             notes.append(
@@ -253,7 +254,7 @@ class Comparison:
         """The header and the rows of the ranked table, with the baseline last."""
         rows = [self._cells(entry) for entry in self.entries]
         if self.baseline:
-            rows.append({"representation": "(baseline)"} | self._scores(self.baseline))
+            rows.append({"representation": BASELINE} | self._scores(self.baseline))
         header = list(dict.fromkeys(column for row in rows for column in row))
         return [header, *([row.get(column, "") for column in header] for row in rows)]
 
@@ -305,7 +306,7 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def _by_reason(reasons: Mapping[str, str], what: str) -> Iterator[str]:
+def by_reason(reasons: Mapping[str, str], what: str) -> Iterator[str]:
     """A note for each reason, with the names that share it."""
     for reason in dict.fromkeys(reasons.values()):
         names = [name for name, why in reasons.items() if why == reason]

@@ -12,7 +12,13 @@ from reprkit.arrays import Array
 from reprkit.display import html_table, latex_table, markdown_table, text_table
 from reprkit.errors import ConfigError
 from reprkit.estimators import class_name
-from reprkit.experiments.results.comparison import Comparison, p_value, with_all_columns
+from reprkit.experiments.results.comparison import (
+    BASELINE,
+    Comparison,
+    by_reason,
+    p_value,
+    with_all_columns,
+)
 from reprkit.experiments.statistics import ALPHA, friedman
 from reprkit.experiments.tasks import Metric, Task
 
@@ -40,7 +46,8 @@ class Column(NamedTuple):
     def scores(self, name: str) -> Array | None:
         """A representation's score under each seed, if it always got one."""
         metric = self.comparisons[0].metric
-        found = [e.cv[metric].mean for c in self.comparisons for e in c.entries if e.name == name]
+        scored = ({BASELINE: c.baseline} | {e.name: e for e in c.entries} for c in self.comparisons)
+        found = [own.cv[metric].mean for by_name in scored if (own := by_name.get(name))]
         return np.array(found) if len(found) == len(self.comparisons) else None
 
     def cell(self, name: str) -> str:
@@ -49,6 +56,17 @@ class Column(NamedTuple):
         spread = f" ±{self.metric.show(scores.std(ddof=1))}" if len(scores) > 1 else ""
         dropped = any(e.dropped for c in self.comparisons for e in c.entries if e.name == name)
         return self.metric.show(scores.mean()) + spread + "†" * dropped
+
+    @property
+    def best(self) -> str:
+        """Those with the highest score, if it tells anything."""
+        first = self.comparisons[0]
+        names = [entry.name for entry in first.entries]
+        means = {n: own.mean() for n in names if (own := self.scores(n)) is not None}
+        if not means or not any(c.beats_baseline for c in self.comparisons):
+            return "none beats the baseline"
+        top = self.metric.show(max(means.values(), key=lambda mean: self.metric.sign * mean))
+        return " = ".join(name for name in means if self.metric.show(means[name]) == top)
 
 
 @dataclass(repr=False)
@@ -60,8 +78,9 @@ class Table:
     is_curve: bool = False
 
     def __post_init__(self) -> None:
-        entries = (e for column in self.columns for c in column.comparisons for e in c.entries)
-        self.names = list(dict.fromkeys(entry.name for entry in entries))
+        self.comparisons = [c for column in self.columns for c in column.comparisons]
+        self.has_winner = all(c.task.has_winner for c in self.comparisons)
+        self.names = list(dict.fromkeys(e.name for c in self.comparisons for e in c.entries))
         ranked = self.columns[-1:] if self.is_curve else self.columns
         scores = {name: [column.scores(name) for column in ranked] for name in self.names}
         means = {
@@ -85,18 +104,25 @@ class Table:
         first = (
             f"representation, by {metrics.pop().title}" if len(metrics) == 1 else "representation"
         )
-        rows = [[first, *titles], *([n, *(c.cell(n) for c in self.columns)] for n in self.names)]
-        if self.is_across_corpora:
-            ranks = [f"{self.ranks[name]:.2f}" if name in self.ranks else "" for name in self.names]
+        names = self.names + [BASELINE] * any(c.baseline for c in self.comparisons)
+        rows = [[first, *titles], *([n, *(c.cell(n) for c in self.columns)] for n in names)]
+        if self.is_across_corpora and self.has_winner:
+            ranks = [f"{self.ranks[name]:.2f}" if name in self.ranks else "" for name in names]
             rows = [[*row, rank] for row, rank in zip(rows, ["mean rank", *ranks], strict=True)]
         return rows
 
     @property
     def notes(self) -> list[str]:
         """The verdict, and how to read the cells."""
-        notes = [self._curve_verdict()] if self.is_curve else []
-        if self.is_across_corpora and len(self.ranks) > 1:
+        notes = []
+        if self.has_winner and self.is_curve:
+            notes.append(f"Best {'; '.join(f'with {c.title}: {c.best}' for c in self.columns)}.")
+        elif self.has_winner and not any(c.beats_baseline for c in self.comparisons):
+            notes.append("Nothing beats the baseline, a guess that never reads the text.")
+        elif self.has_winner and self.is_across_corpora and len(self.ranks) > 1:
             notes.append(self._verdict())
+        unscored = {n: why for c in self.comparisons for n, why in (c.left_out | c.failed).items()}
+        notes += by_reason(unscored, "went unscored")
         if (seeds := len(self.columns[0].comparisons)) > 1:
             notes.append(f"A score is the mean over {seeds} seeds, ± their standard deviation.")
         if any("†" in cell for row in self.cells()[1:] for cell in row[1:]):
@@ -106,6 +132,8 @@ class Table:
     def _verdict(self) -> str:
         (best, *others), test = self.names[: len(self.ranks)], self.test
         found = f"Friedman's test across {len(self.columns)} corpora gives p {_equals(test.p)}"
+        if tied := [name for name in others if self.ranks[name] == self.ranks[best]]:
+            return f"{' and '.join([best, *tied])} share the best rank, and {found}."
         if test.p >= ALPHA:
             return f"{best} ranks best, but the ranks may be chance: {found}."
         behind = sum(self.ranks[name] - self.ranks[best] > test.critical for name in others)
@@ -113,13 +141,6 @@ class Table:
             f"{best} ranks best, and {found}. Mean ranks that differ by more than "
             f"{test.critical:.2f} differ significantly, which puts {behind} behind it."
         )
-
-    def _curve_verdict(self) -> str:
-        def best(column: Column) -> str:
-            scores = {n: own.mean() for n in self.names if (own := column.scores(n)) is not None}
-            return max(scores, key=lambda name: column.metric.sign * scores[name], default="none")
-
-        return "Best " + "; ".join(f"with {c.title}: {best(c)}" for c in self.columns) + "."
 
 
 class Study(dict[str, Comparison]):
