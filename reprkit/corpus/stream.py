@@ -165,6 +165,8 @@ class CorpusStream:
     def _prepare(self) -> None:
         """Start the counts again. Tables that all lack labels take them from their names."""
         self.survey.restart(self.name)
+        if not self.is_share:  # a model may have changed the options since the last reading
+            self.survey.choices = {}
         first = self.files[0]
         if len(self.files) == 1 or self.is_share or first.is_document or self.one_shot:
             return

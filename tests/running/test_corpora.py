@@ -125,3 +125,10 @@ def test_svmlight_holds_numbers_and_sets(tmp_path):
     assert load_svmlight_file(out)[1] == pytest.approx([0.5, -1, float("nan")], nan_ok=True)
     Pipeline().write(["a", "", "b"], out, [["y", "x"], [], []], fit=True)
     assert load_svmlight_file(out, multilabel=True)[1] == [(0, 1), (), ()]
+
+
+def test_a_stream_that_was_read_before_gets_the_models_columns(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,body\naa bb,cc dd\naa ee,cc ff\n")
+    model, stream = Pipeline("count").fit(open_corpus(path, text="body")), open_corpus(path)
+    assert stream.read().texts == ["aa bb", "aa ee"]
+    assert model.transform(stream).toarray().tolist() == [[1, 1, 0], [1, 0, 1]]
