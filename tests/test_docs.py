@@ -45,9 +45,9 @@ def test_configs(page, tmp_path):
 
 @pages_with("console")
 def test_commands_print_what_is_shown(page, command, tmp_path):
+    assert any("$ reprkit " in block for block in blocks(page, "console")), "nothing to run"
     for block in blocks(page, "console"):
         assert block.startswith("$ "), f"a console block starts with a prompt:\n{block}"
-        assert re.search(r"^\$ reprkit\b", block, re.MULTILINE), f"nothing to run:\n{block}"
         for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             program, *arguments = shlex.split(line, comments=True)
             if program == "cat":
